@@ -151,17 +151,18 @@ SKEIN_EXPORT(MPI_Comm_create);
 int PMPI_Comm_create_group(MPI_Comm comm, MPI_Group group, int tag, MPI_Comm* newcomm) {
   return construct(comm, newcomm, [&](Comm& on) {
     const engine::ContextId occasion = intra(on).id().derive(engine::ContextId::subgroup, tag_of(tag));
-    return comm::create_among(on.engine(), subgroup_of(on, group), occasion, on.errhandler.get());
+    return comm::create_among(on.first_channel(), subgroup_of(on, group), occasion, on.errhandler.get());
   });
 }
 SKEIN_EXPORT(MPI_Comm_create_group);
 
 int PMPI_Comm_create_from_group(MPI_Group group, const char* stringtag, MPI_Info info, MPI_Errhandler errhandler,
                                 MPI_Comm* newcomm) {
-  return construct_from_groups(stringtag, info, errhandler, newcomm,
-                               [&](engine::ContextId occasion, Errhandler* handler) {
-                                 return comm::create_among(the_engine(), object_of<Group>(group), occasion, handler);
-                               });
+  return construct_from_groups(
+      stringtag, info, errhandler, newcomm, [&](engine::ContextId occasion, Errhandler* handler) {
+        auto& members = object_of<Group>(group);
+        return comm::create_among(*the_engine().channel_for(members), members, occasion, handler);
+      });
 }
 SKEIN_EXPORT(MPI_Comm_create_from_group);
 
@@ -181,11 +182,12 @@ int PMPI_Intercomm_create(MPI_Comm local_comm, int local_leader, MPI_Comm peer_c
                           MPI_Comm* newintercomm) {
   return construct(local_comm, newintercomm, [&](Comm& on) {
     if (rank_below(intra(on).size(), local_leader, "local_leader") != on.rank()) {
-      return comm::bridge(on, local_leader, proc_null, {});
+      return comm::bridge(on, local_leader, {});
     }
     const Comm& peers = object_of<Comm>(peer_comm);
     const int remote = peers.peers().process(rank_below(peers.peers().size(), remote_leader, "remote_leader"));
-    return comm::bridge(on, local_leader, remote, peers.id().derive(engine::ContextId::bridge, tag_of(tag)));
+    const engine::ContextId occasion = peers.id().derive(engine::ContextId::bridge, tag_of(tag));
+    return comm::bridge(on, local_leader, comm::meet(peers.first_channel(), remote, occasion));
   });
 }
 SKEIN_EXPORT(MPI_Intercomm_create);
@@ -202,8 +204,12 @@ int PMPI_Intercomm_create_from_groups(MPI_Group local_group, int local_leader, M
         }
         rank_below(local.size(), local_leader, "local_leader");
         const int partner = remote.process(rank_below(remote.size(), remote_leader, "remote_leader"));
-        const Ref<Comm> side = comm::create_among(the_engine(), local, occasion, handler);
-        return side ? comm::bridge(*side, local_leader, partner, occasion) : side;
+        const Ref<Comm> side = comm::create_among(*the_engine().channel_for(local), local, occasion, handler);
+        if (!side || side->rank() != local_leader) {
+          return side ? comm::bridge(*side, local_leader, {}) : side;
+        }
+        const Ref<Group> leaders = unite(*Group::range(the_engine().rank(), 1), *Group::range(partner, 1));
+        return comm::bridge(*side, local_leader, comm::meet(*the_engine().channel_for(*leaders), partner, occasion));
       });
 }
 SKEIN_EXPORT(MPI_Intercomm_create_from_groups);

@@ -35,14 +35,16 @@ bool advance(Patience patience, Request& request) {
 /// Makes progress on the channels of the requests that are not done. A long array gets enough of it to be worth the
 /// scan, or the calls that return a few requests at a time would take quadratic time.
 void catch_up(std::span<const MPI_Request> handles) {
-  std::uint64_t visited = 0;
+  engine::Channel* home = nullptr;
+  bool scattered = false;
   for (const MPI_Request handle : handles) {
-    Request* request = active_request(handle);
-    if (request != nullptr && !request->test() && (visited >> request->channel().number() & 1) == 0) {
-      visited |= std::uint64_t{1} << request->channel().number();
-      for (std::size_t passes = 0; request->channel().progress(false) && passes < handles.size() / 64; ++passes) {
-      }
+    if (Request* request = active_request(handle); request != nullptr && !request->test()) {
+      scattered = scattered || (home != nullptr && home != &request->channel());
+      home = &request->channel();
     }
+  }
+  const auto progress = [&] { return scattered ? home->engine().progress_everywhere() : home->progress(false); };
+  for (std::size_t passes = 0; home != nullptr && progress() && passes < handles.size() / 64; ++passes) {
   }
 }
 
@@ -156,11 +158,6 @@ void finish_all(Patience patience, std::span<Handle> handles, int& flag, MPI_Sta
   statuses.check();
 }
 
-bool is_done(MPI_Request handle) {
-  Request* request = active_request(handle);
-  return request != nullptr && request->test();
-}
-
 /// Makes progress until a request is done. Gives its index, the length if there is none yet, or nothing if none is
 /// active.
 std::optional<std::size_t> first_done(Patience patience, std::span<const MPI_Request> handles) {
@@ -171,18 +168,23 @@ std::optional<std::size_t> first_done(Patience patience, std::span<const MPI_Req
   }
   auto found = first;
   engine::Channel& home = active_request(*first)->channel();
+  bool scattered = false;
   const auto any_done = [&] {
-    found = std::find_if(first, handles.end(), is_done);
-    if (found == handles.end() && threaded) {  // Only then can they be on several channels.
-      catch_up(handles);
-      found = std::find_if(first, handles.end(), is_done);
-    }
+    found = std::find_if(first, handles.end(), [&](MPI_Request handle) {
+      Request* request = active_request(handle);
+      scattered = scattered || (request != nullptr && &request->channel() != &home);
+      return request != nullptr && request->test();
+    });
     return found != handles.end();
   };
-  if (patience == Patience::wait) {
-    home.engine().wait_until(home, any_done);
-  } else {
+  if (patience == Patience::test) {
     home.engine().test(home, any_done);
+    if (scattered && found == handles.end()) {
+      catch_up(handles);
+      any_done();
+    }
+  } else if (!any_done()) {
+    home.engine().wait_until(home, any_done, scattered);
   }
   return found - handles.begin();
 }

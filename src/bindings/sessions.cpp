@@ -8,8 +8,7 @@ int PMPI_Session_init(MPI_Info info, MPI_Errhandler errhandler, MPI_Session* ses
     MPI_Session& handle = out(session, "session");
     handle = null_handle<Session>();
     Errhandler& handler = handler_for(attr::Owner::session, errhandler);
-    Session::check(hints_of(info));
-    handle = give(make<Session>(&handler));
+    handle = give(make<Session>(&handler, hints_of(info)));
   };
   return at_any_time(body, {attr::Owner::session, true, abi::slot_of<Errhandler>(errhandler)});
 }

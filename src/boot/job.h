@@ -24,6 +24,8 @@ class Job {
 
   int rank() const { return rank_; }
   int size() const { return table_.size(); }
+  /// Where each rank runs.
+  std::span<const Place> places() const { return table_.places(); }
   /// Which of the programs on the launcher's command line this is, from zero.
   int program() const { return table_.program_of(rank_); }
   /// How many ranks run this program.

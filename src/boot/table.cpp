@@ -47,18 +47,23 @@ Mapping map_memory(const Descriptor& memory, std::size_t bytes) {
 
 Descriptor Table::write(std::span<const Program> programs, int cpus, bool crowded) {
   Head head{0, cpus, crowded};
+  for (const Program& program : programs) {
+    head.size += program.ranks;
+  }
+  std::string bytes;
+  append(bytes, head);
+  for (int rank = 0; rank < head.size; ++rank) {
+    append(bytes, Place{});
+  }
   std::string entries;
   std::string words;
   for (const Program& program : programs) {
-    head.size += program.ranks;
-    const std::size_t offset = sizeof(Head) + programs.size() * sizeof(Entry) + words.size();
+    const std::size_t offset = bytes.size() + programs.size() * sizeof(Entry) + words.size();
     append(entries, Entry{program.ranks, static_cast<int>(program.command.size()), static_cast<int>(offset)});
     for (const std::string& word : program.command) {
       words.append(word.c_str()).push_back('\0');
     }
   }
-  std::string bytes;
-  append(bytes, head);
   bytes += entries + words;
   Descriptor memory = make_memory("skein-table");
   if (::write(memory.get(), bytes.data(), bytes.size()) != bytes.size()) {

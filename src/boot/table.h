@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/place.h"
 #include "base/posix.h"
 
 namespace skein::boot {
@@ -25,11 +26,15 @@ class Table {
   int size() const { return head().size; }
   int cpus() const { return head().cpus; }
   bool crowded() const { return head().crowded != 0; }
+  std::span<const Place> places() const {
+    return {reinterpret_cast<const Place*>(memory_.data() + sizeof(Head)), static_cast<std::size_t>(size())};
+  }
   int program_of(int rank) const;
   Program program(int index) const;
 
  private:
-  // The memory holds a `Head`, an `Entry` for each program, and then the words of the commands, each ending in a null.
+  // The memory holds a `Head`, a `Place` for each rank, an `Entry` for each program, and then the words of the
+  // commands, each ending in a null.
   struct Head {
     std::int32_t size;
     std::int32_t cpus;
@@ -42,7 +47,7 @@ class Table {
   };
 
   const Head& head() const { return *reinterpret_cast<const Head*>(memory_.data()); }
-  const Entry& entry(int index) const { return reinterpret_cast<const Entry*>(memory_.data() + sizeof(Head))[index]; }
+  const Entry& entry(int index) const { return reinterpret_cast<const Entry*>(places().data() + size())[index]; }
 
   Mapping memory_;
 };

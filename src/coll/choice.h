@@ -27,7 +27,7 @@ inline Choice choose(const Team& team, Name name, std::size_t bytes) {
   };
   constexpr std::size_t never = SIZE_MAX;
   const engine::Engine& engine = team.run().context().engine();
-  const bool crowded = engine.crowded() && team.size > 2;
+  const bool crowded = team.run().context().channel().members().crowded && team.size > 2;
   const auto rule = [&]() -> Rule {
     switch (name) {
       // clang-format off

@@ -8,10 +8,10 @@ namespace skein::coll {
 class Team {
  public:
   /// The ranks that the context's messages go to: for an intercommunicator, the other group.
-  explicit Team(Run& run) : Team(run, run.context().peers(), run.context().rank(), 0) {}
+  explicit Team(Run& run) : Team(run, run.context().peer_addresses(), run.context().rank(), 0) {}
 
   /// This side of an intercommunicator.
-  Team local() const { return {*run_, run_->context().group(), rank, 1}; }
+  Team local() const { return {*run_, run_->context().local_addresses(), rank, 1}; }
   bool inter() const { return stage_ == 0 && run_->context().inter(); }
 
   int rank;

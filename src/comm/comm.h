@@ -34,17 +34,24 @@ class Comm : public Object<Comm, engine::Context> {
   struct Home {
     engine::Channel& channel;
     engine::ContextId id;
+    /// Whether all members have several channels, for its children to take in turn.
+    bool spreads = false;
   };
 
   Comm(const Home& home, Ref<Group> local, int own_rank, Ref<Group> remote, Ref<attr::Errhandler> handler)
-      : Object(home.channel, home.id, std::move(local), own_rank, std::move(remote)), errhandler(std::move(handler)) {}
+      : Object(home.channel, home.id, std::move(local), own_rank, std::move(remote)),
+        errhandler(std::move(handler)),
+        spreads_(home.spreads) {}
 
   /// The home of the next child. Every member calls this once for each constructor, whether or not it joins the child.
   /// Successive children take different channels, as programs give one to each thread.
   Home next_home() {
     const std::uint64_t ordinal = ++children_;
-    return {engine().channel_after(channel(), ordinal), id().derive(ordinal)};
+    return {spreads_ ? engine().channel_after(channel(), ordinal) : channel(), id().derive(ordinal), spreads_};
   }
+
+  /// The channel on which members can meet without agreeing on one first.
+  engine::Channel& first_channel() const { return channel().joined() ? channel() : engine().channel(); }
 
   std::string name() const {
     const Locked locked(lock_);
@@ -66,6 +73,7 @@ class Comm : public Object<Comm, engine::Context> {
   mutable Lock lock_;
   std::string name_;
   std::uint64_t children_ = 0;
+  bool spreads_;
 };
 
 }  // namespace skein

@@ -12,13 +12,18 @@ using engine::ContextId;
 /// `salt` tells apart the communicators that one call makes.
 Ref<Comm> child(Comm& parent, const Comm::Home& home, std::uint64_t salt, Ref<Group> local, int rank,
                 Ref<Group> remote = {}) {
-  return make<Comm>(Comm::Home{home.channel, home.id.derive(salt)}, std::move(local), rank, std::move(remote),
-                    parent.errhandler.get());
+  return make<Comm>(Comm::Home{home.channel, home.id.derive(salt), home.spreads}, std::move(local), rank,
+                    std::move(remote), parent.errhandler.get());
 }
 
 /// The home of a communicator whose id a leader has drawn.
-Comm::Home home_at(engine::Engine& engine, ContextId id) {
-  return {engine.channel_after(engine.channel(), id.value >> 1), id};
+Comm::Home home_at(engine::Channel& first, ContextId id, bool spreads) {
+  return {spreads ? first.engine().channel_after(first, id.value >> 1) : first, id, spreads};
+}
+
+/// Whether every member of `context` has several channels.
+bool all_use_threads(Context& context) {
+  return everyone(context, context.engine().channel_count() > 1);
 }
 
 struct Ballot {
@@ -46,7 +51,8 @@ Ref<Group> voters(const Group& group, const std::vector<Ballot>& ballots, int co
 /// What the leaders of two groups tell each other first.
 struct Introduction {
   std::uint64_t random;
-  std::int64_t size;
+  std::int32_t size;
+  std::int32_t threads;
 };
 
 }  // namespace
@@ -92,36 +98,42 @@ Ref<Comm> split(Comm& parent, int colour, int key) {
   return child(parent, home, colour, std::move(local), rank, std::move(remote));
 }
 
-Ref<Comm> create_among(engine::Engine& engine, Group& group, ContextId occasion, Ref<attr::Errhandler> handler) {
+Ref<Comm> create_among(engine::Channel& channel, Group& group, ContextId occasion, Ref<attr::Errhandler> handler) {
+  engine::Engine& engine = channel.engine();
   const int rank = group.rank_of(engine.rank());
   if (rank == undefined) {
     return {};
   }
   // Nothing counts these calls for all members alike, so they meet in a context named for the occasion and the group,
   // where the first sends out an id.
+  const Ref<Group> addresses = channel.peers_of(group);
   for (int member = 0; member < group.size(); ++member) {
-    occasion = occasion.derive(group.process(member));
+    occasion = occasion.derive(addresses->process(member));
   }
-  const Ref<Context> meeting = make<Context>(engine.channel(), occasion, &group, rank);
+  const Ref<Context> meeting = make<Context>(channel, occasion, &group, rank);
   ContextId id = ContextId{engine.random()}.derive(0);
   bcast(*meeting, &id, 1, 0);
-  return make<Comm>(home_at(engine, id), &group, rank, Ref<Group>(), std::move(handler));
+  const bool spreads = !channel.joined() && all_use_threads(*meeting);
+  return make<Comm>(home_at(channel, id, spreads), &group, rank, Ref<Group>(), std::move(handler));
 }
 
-Ref<Comm> bridge(Comm& local, int leader, int remote_leader, ContextId occasion) {
+Swap meet(engine::Channel& channel, int process, ContextId occasion) {
+  const Ref<Group> self = Group::range(channel.engine().rank(), 1);
+  const Ref<Group> other = Group::range(process, 1);
+  const auto [low, high] = std::minmax({channel.peers_of(*self)->process(0), channel.peers_of(*other)->process(0)});
+  return [meeting = make<Context>(channel, occasion.derive(low, high), self, 0, other)](Buffer out, Buffer in) {
+    engine::Status status;
+    p2p::exchange(*meeting, {out, 0, 0}, {in, 0, 0}, status);
+  };
+}
+
+Ref<Comm> bridge(Comm& local, int leader, const Swap& swap) {
   engine::Engine& engine = local.engine();
+  const bool threads = all_use_threads(local);
   Introduction other{};
   std::vector<int> processes;
   if (local.rank() == leader) {
-    const int self = engine.rank();
-    const Ref<Context> meeting =
-        make<Context>(engine.channel(), occasion.derive(std::min(self, remote_leader), std::max(self, remote_leader)),
-                      Group::range(self, 1), 0, Group::range(remote_leader, 1));
-    const auto swap = [&](const Buffer& out, const Buffer& in) {
-      engine::Status status;
-      p2p::exchange(*meeting, {out, 0, 0}, {in, 0, 0}, status);
-    };
-    const Introduction own{engine.random(), local.size()};
+    const Introduction own{engine.random(), local.size(), threads};
     swap(bytes_of(&own), bytes_of(&other));
     // Threads pair their draws in any order, so two pairs may well have one sum.
     other.random = ContextId{std::min(own.random, other.random)}.derive(std::max(own.random, other.random)).value;
@@ -142,14 +154,15 @@ Ref<Comm> bridge(Comm& local, int leader, int remote_leader, ContextId occasion)
   if (const int shared = intersect(local.group(), *remote)->size(); shared > 0) {
     fail(Errc::arg, "the two groups must be disjoint, but have {} processes in common", shared);
   }
-  return child(local, home_at(engine, ContextId{other.random}.derive(0)), 0, &local.group(), local.rank(),
-               std::move(remote));
+  const Comm::Home home = home_at(engine.channel(), ContextId{other.random}.derive(0), threads && other.threads != 0);
+  return child(local, home, 0, &local.group(), local.rank(), std::move(remote));
 }
 
 Ref<Comm> merge(Comm& inter, bool high) {
   const Comm::Home home = inter.next_home();
   const bool remote_high = allgather(inter, static_cast<char>(high), false).front() != 0;
-  const bool second = high != remote_high ? high : inter.group().process(0) > inter.peers().process(0);
+  const bool second =
+      high != remote_high ? high : inter.local_addresses().process(0) > inter.peer_addresses().process(0);
   Ref<Group> group = make<Group>(inter.group().session());
   for (const Group* side : {second ? &inter.peers() : &inter.group(), second ? &inter.group() : &inter.peers()}) {
     group->append_from(*side, 0, side->size());

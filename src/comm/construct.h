@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "comm/comm.h"
 #include "group/algebra.h"
 
@@ -17,10 +19,16 @@ Ref<Comm> create(Comm& parent, Group& group);
 Ref<Comm> split(Comm& parent, int colour, int key);
 
 /// Collective over `group` alone. `occasion` tells this call from others that its members make at the same time.
-Ref<Comm> create_among(engine::Engine& engine, Group& group, engine::ContextId occasion, Ref<attr::Errhandler> handler);
+Ref<Comm> create_among(engine::Channel& channel, Group& group, engine::ContextId occasion,
+                       Ref<attr::Errhandler> handler);
 
-/// Joins `local` to another group. Its rank `leader` meets the process `remote_leader`, both giving one `occasion`.
-Ref<Comm> bridge(Comm& local, int leader, int remote_leader, engine::ContextId occasion);
+/// How the leaders of two groups talk: each sends one buffer, and fills the other with what the other sent.
+using Swap = std::function<void(Buffer out, Buffer in)>;
+/// A way to talk to `process`, which gives the same channel and `occasion`.
+Swap meet(engine::Channel& channel, int process, engine::ContextId occasion);
+
+/// Joins `local` to another group of the same job. Only its rank `leader` uses `swap`.
+Ref<Comm> bridge(Comm& local, int leader, const Swap& swap);
 Ref<Comm> merge(Comm& inter, bool high);
 
 Likeness compare(const Comm& first, const Comm& second);

@@ -20,6 +20,14 @@ void bcast(Context& context, T* values, std::size_t count, int root) {
             [&](coll::Team team) { return coll::bcast(team, bytes_of(values, count), root); });
 }
 
+/// Whether every rank of this group agrees.
+inline bool everyone(Context& context, bool agrees) {
+  const coll::Reduction both(Op::builtin(BuiltinOp::band), Datatype::builtin(Builtin::byte), 1);
+  coll::run(context, {coll::Name::allreduce},
+            [&](coll::Team team) { return coll::allreduce(team.local(), both, &agrees, &agrees); });
+  return agrees;
+}
+
 /// The values of `count` for each rank, as the collectives take them.
 template <class T>
 coll::Blocks blocks_of(const T* values, std::int64_t count = 1) {

@@ -1,15 +1,37 @@
 #include "engine/channel.h"
 
 #include "engine/engine.h"
+#include "group/algebra.h"
 
 namespace skein::engine {
 
-Channel::Channel(Engine& engine, const transport::Segment& segment, int number, int rank, const Settings& settings)
+Channel::Channel(Engine& engine, const transport::Members& members, const transport::Segment& segment, int number,
+                 Ref<Group> processes)
     : engine_(engine),
       number_(number),
-      transport_(segment, number, rank, settings),
-      sender_(transport_, ready_, segment.ranks(), settings, engine.crowded()),
-      receiver_(transport_, sender_, ready_, segment, settings) {}
+      transport_(segment, number, members.own, engine.settings()),
+      sender_(transport_, ready_, members.size(), engine.settings(), members.crowded),
+      receiver_(transport_, sender_, ready_, segment, engine.settings()),
+      members_(members),
+      presence_(segment.presences()[members.own]),
+      processes_(std::move(processes)) {
+  if (number == 0) {
+    presence_.introduce(engine.seed());
+  }
+}
+
+bool Channel::reaches(const Group& group) const {
+  return subtract(group, joined() ? *processes_ : *Group::range(0, members_.size()))->size() == 0;
+}
+
+Ref<Group> Channel::translate(const Group& group) const {
+  const RankIndex peer_of(*processes_);
+  Ref<Group> peers = make<Group>();
+  for (int rank = 0; rank < group.size(); ++rank) {
+    peers->append(peer_of(group.process(rank)));
+  }
+  return peers;
+}
 
 void Channel::start(Send& send, Join& join) {
   const Locked locked(lock_);
@@ -72,12 +94,15 @@ void Channel::arrive(Join& join) {
 
 Queues& Channel::open(std::uint64_t id, const Group& local, const Group& peers) {
   const Locked locked(lock_);
-  return receiver_.directory().open(id, local, peers);
+  Queues& queues = receiver_.directory().open(id, local, peers);
+  ++contexts_;
+  return queues;
 }
 
 void Channel::close(Queues& queues) {
   const Locked locked(lock_);
   receiver_.directory().close(queues);
+  --contexts_;
 }
 
 bool Channel::poll() {
@@ -119,10 +144,11 @@ void Channel::listen() {
 [[gnu::noinline]] void Channel::review_holds(bool blocked) {
   receiver_.throttle().review(blocked, [&](int peer) {
     Need need = need_for(peer);
-    for (Channel* each = &engine_.channel_after(*this, 1); each != this; each = &engine_.channel_after(*each, 1)) {
+    for (int step = 1; !joined() && step < engine_.channel_count(); ++step) {
+      Channel& other = engine_.channel_after(*this, step);
       // Waiting for a second lock could deadlock, and the question is soon asked again.
-      if (const std::unique_lock locked(each->lock_, std::try_to_lock); locked) {
-        need = std::max(need, each->need_for(peer));
+      if (const std::unique_lock locked(other.lock_, std::try_to_lock); locked) {
+        need = std::max(need, other.need_for(peer));
       }
     }
     return need;
@@ -134,11 +160,16 @@ bool Channel::flushed() {
   return sender_.idle();
 }
 
-bool Channel::prepare_to_sleep() {
+bool Channel::unused() {
+  const Locked locked(lock_);
+  return contexts_ == 0 && sender_.idle();
+}
+
+void Channel::arm(const transport::Bell* bell) {
   const Locked locked(lock_);
   transport_.release_room();
   sender_.await_room();
-  return sender_.stalled();
+  presence_.doorbell.arm(sender_.stalled(), bell);
 }
 
 }  // namespace skein::engine

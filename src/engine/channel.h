@@ -1,8 +1,11 @@
 #pragma once
 
-#include "base/lock.h"
+#include <poll.h>
+
+#include "base/object.h"
 #include "engine/receiver.h"
 #include "engine/sender.h"
+#include "transport/members.h"
 
 namespace skein::engine {
 
@@ -11,12 +14,23 @@ class Request;
 
 /// One of a rank's independent ways to reach the others: a transport, both halves of the protocol, and the one lock
 /// that guards them. Every context lives on one channel, so threads that use different ones never meet.
-class Channel {
+///
+/// A *peer* is the address of one of the channel's members. On a job's own channels that is its process number; a
+/// *joined* channel connects processes of several jobs, and has a numbering of its own.
+class Channel : public Counted {
  public:
-  Channel(Engine& engine, const transport::Segment& segment, int number, int rank, const Settings& settings);
+  /// A joined channel has the `processes` that its members are.
+  Channel(Engine& engine, const transport::Members& members, const transport::Segment& segment, int number,
+          Ref<Group> processes = {});
 
   Engine& engine() const { return engine_; }
   int number() const { return number_; }
+  const transport::Members& members() const { return members_; }
+  bool joined() const { return static_cast<bool>(processes_); }
+  /// Whether every process of `group` is a member.
+  bool reaches(const Group& group) const;
+  /// The peers that are the processes of `group`.
+  Ref<Group> peers_of(Group& group) const { return joined() ? translate(group) : &group; }
 
   /// A short cut through `start` for a standard send. If it returns true, the send is over.
   bool try_at_once(int peer, const Header& envelope, const Buffer& buffer) {
@@ -54,9 +68,16 @@ class Channel {
 
   /// Whether every send that was started has ended.
   bool flushed();
+  /// Whether no context lives here, and nothing is left to send.
+  bool unused();
+
   /// Makes sure that peers neither wait on this rank while it sleeps, nor fail to wake it.
-  /// Returns whether fragments wait for room.
-  bool prepare_to_sleep();
+  void arm(const transport::Bell* bell);
+  bool armed() const { return presence_.doorbell.armed(); }
+  /// Adds the descriptors that must end a sleep too. Returns false if there is work to do first.
+  virtual bool prepare_to_sleep(std::vector<pollfd>& /*descriptors*/) { return true; }
+  /// Called now and then on a joined channel, to look after its members.
+  virtual void tend() {}
 
  private:
   friend class Request;
@@ -67,6 +88,7 @@ class Channel {
       listen();
     }
   }
+  Ref<Group> translate(const Group& group) const;
   void listen();
   bool poll();
   void review_holds(bool blocked);
@@ -77,10 +99,14 @@ class Channel {
   Request* spare_requests_ = nullptr;
   Engine& engine_;
   int number_;
+  int contexts_ = 0;
   Chain<Join> ready_;
   transport::Shm transport_;
   Sender sender_;
   Receiver receiver_;
+  const transport::Members& members_;
+  transport::Presence& presence_;
+  Ref<Group> processes_;
 };
 
 }  // namespace skein::engine

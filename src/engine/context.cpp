@@ -18,15 +18,17 @@ ContextId ContextId::derive(std::uint64_t ordinal, std::uint64_t salt) const {
 }
 
 Context::Context(Channel& channel, ContextId id, Ref<Group> local, int rank, Ref<Group> remote)
-    : channel_(channel),
+    : channel_(&channel),
       id_(id),
       local_(std::move(local)),
       peers_(remote ? std::move(remote) : local_),
-      queues_(channel.open(id.value, *local_, *peers_)),
+      local_addresses_(channel.peers_of(*local_)),
+      peer_addresses_(inter() ? channel.peers_of(*peers_) : local_addresses_),
+      queues_(channel.open(id.value, *local_addresses_, *peer_addresses_)),
       rank_(rank) {}
 
 Context::~Context() {
-  channel_.close(queues_);
+  channel_->close(queues_);
 }
 
 }  // namespace skein::engine

@@ -24,11 +24,11 @@ class Context : public Counted {
   /// With no `remote` group, messages go to members of `local`. `rank` is this process's in `local`.
   Context(Channel& channel, ContextId id, Ref<Group> local, int rank, Ref<Group> remote = {});
   /// The same members as `model`, on the same channel.
-  Context(const Context& model, ContextId id) : Context(model.channel_, id, model.local_, model.rank_, model.peers_) {}
+  Context(const Context& model, ContextId id) : Context(*model.channel_, id, model.local_, model.rank_, model.peers_) {}
   ~Context() override;
 
-  Channel& channel() const { return channel_; }
-  Engine& engine() const { return channel_.engine(); }
+  Channel& channel() const { return *channel_; }
+  Engine& engine() const { return channel_->engine(); }
   ContextId id() const { return id_; }
 
   int rank() const { return rank_; }
@@ -37,6 +37,9 @@ class Context : public Counted {
   Group& group() const { return *local_; }
   /// The group that ranks in sends and receives refer to.
   Group& peers() const { return *peers_; }
+  /// The same two groups, as the channel numbers their processes.
+  const Group& local_addresses() const { return *local_addresses_; }
+  const Group& peer_addresses() const { return *peer_addresses_; }
 
   Matcher& matcher(bool collective = false) const { return queues_.matchers[collective ? collective_bit : 0]; }
 
@@ -47,10 +50,12 @@ class Context : public Counted {
   }
 
  private:
-  Channel& channel_;
+  Ref<Channel> channel_;
   ContextId id_;
   Ref<Group> local_;
   Ref<Group> peers_;
+  Ref<Group> local_addresses_;
+  Ref<Group> peer_addresses_;
   Queues& queues_;
   int rank_;
   std::uint32_t collectives_ = 0;

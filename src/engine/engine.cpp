@@ -7,6 +7,8 @@
 #include <cstdlib>
 #include <thread>
 
+#include "engine/request.h"
+
 namespace skein::engine {
 namespace {
 
@@ -28,48 +30,114 @@ constexpr Clock::duration shun_yields_for = 100ms;
 }  // namespace
 
 std::size_t Setup::shared_bytes() const {
-  if (size > transport::most_ranks) {
-    fail(Errc::other, "the job has {} ranks on this node, but the limit is {}", size, transport::most_ranks);
+  if (job.size() > transport::most_ranks) {
+    fail(Errc::other, "the job has {} ranks on this node, but the limit is {}", job.size(), transport::most_ranks);
   }
-  return transport::Segment::size(size, threads ? threaded_channels : 1);
+  return transport::Segment::size(job.size(), threads ? threaded_channels : 1);
 }
 
 Engine::Engine(const Setup& setup, std::byte* shared)
-    : setup_(setup), presence_(transport::Segment(shared, setup.size).presences()[setup.rank]) {
-  const transport::Segment segment(shared, setup.size);
-  presence_.pid = getpid();
-  presence_.proof = setup_.seed;
-  presence_.proof_address = &setup_.seed;
-  presence_.threads.store(setup.threads ? Presence::many : Presence::one, std::memory_order_release);
-  const int count = setup.threads && everyone_uses_threads(segment) ? threaded_channels : 1;
-  for (int number = 0; number < count; ++number) {
-    channels_.push_back(std::make_unique<Channel>(*this, segment, number, setup.rank, setup.settings));
+    : setup_(setup),
+      presences_(transport::Segment(shared, setup.job.size()).presences()),
+      presence_(presences_[setup.job.own]),
+      several_(setup.threads),
+      crowded_(setup.job.crowded) {
+  const transport::Segment segment(shared, setup.job.size());
+  for (int number = 0; number < (setup.threads ? threaded_channels : 1); ++number) {
+    channels_.emplace_back(std::make_unique<Channel>(*this, setup_.job, segment, number))->make_permanent();
+  }
+  presence_.threads.store(setup.threads ? Presence::many : Presence::one, std::memory_order_relaxed);
+}
+
+bool Engine::everyone_uses_threads() const {
+  return channel_count() > 1 && std::all_of(presences_, presences_ + setup_.job.size(), [](const Presence& other) {
+           for (auto nap = 20us; other.threads.load(std::memory_order_relaxed) == Presence::unknown;) {
+             std::this_thread::sleep_for(nap);
+             nap = std::min<decltype(nap)>(nap + nap / 4, 10ms);
+           }
+           return other.threads.load(std::memory_order_relaxed) == Presence::many;
+         });
+}
+
+Ref<Channel> Engine::joined_at(std::size_t index) {
+  const Locked locked(joined_lock_);
+  return index < joined_.size() ? joined_[index] : nullptr;
+}
+
+template <class Visit>
+void Engine::for_each_channel(Visit visit) {
+  for (const auto& channel : channels_) {
+    visit(*channel);
+  }
+  for (std::size_t index = 0; const Ref<Channel> channel = joined_at(index); ++index) {
+    visit(*channel);
   }
 }
 
-/// A rank without threads knows the answer unasked, so only those with threads wait for the others to start.
-bool Engine::everyone_uses_threads(const transport::Segment& segment) const {
-  return std::all_of(segment.presences(), segment.presences() + setup_.size, [](const Presence& other) {
-    for (auto nap = 20us; other.threads.load(std::memory_order_acquire) == Presence::unknown;) {
-      std::this_thread::sleep_for(nap);
-      nap = std::min<decltype(nap)>(nap + nap / 4, 10ms);
+void Engine::adopt(Ref<Channel> joined) {
+  const Locked locked(joined_lock_);
+  if (own_bell_ == nullptr) {
+    own_bell_ = std::make_unique<transport::Bell>(ContextId{random()}.derive(0).value);
+    bell_.store(own_bell_.get(), std::memory_order_release);
+  }
+  crowded_ = crowded_ || joined->members().crowded;
+  several_ = true;
+  joined_.push_back(std::move(joined));
+  wake_other_threads();
+}
+
+void Engine::drop_unused() {
+  const Locked locked(joined_lock_);
+  std::erase_if(joined_, [&](const Ref<Channel>& joined) {
+    const bool unused = joined->unused();
+    if (unused) {
+      Request::move_spares(*joined, channel());
     }
-    return other.threads.load(std::memory_order_relaxed) == Presence::many;
+    return unused;
   });
+  several_ = channel_count() > 1 || !joined_.empty();
+  crowded_ = setup_.job.crowded ||
+             std::any_of(joined_.begin(), joined_.end(), [](const auto& joined) { return joined->members().crowded; });
+}
+
+Ref<Channel> Engine::channel_for(const Group& group) {
+  if (channel().reaches(group)) {
+    return &channel();
+  }
+  drop_unused();
+  Ref<Channel> found;
+  for_each_channel([&](Channel& each) {
+    found = each.reaches(group) && (!found || each.members().secret < found->members().secret) ? &each : found;
+  });
+  if (!found) {
+    fail(Errc::group, "the group has processes of several jobs, and no communicator connects them all");
+  }
+  return found;
 }
 
 bool Engine::progress_everywhere(bool blocked) {
   bool moved = false;
-  for (const auto& channel : channels_) {
-    moved = channel->progress(blocked) || moved;
+  bool any_joined = false;
+  for_each_channel([&](Channel& channel) {
+    moved = channel.progress(blocked) || moved;
+    any_joined = channel.joined();
+  });
+  if (any_joined && !moved) {
+    tend_joined();
   }
   return moved;
 }
 
-void Engine::flush() {
-  for (const auto& channel : channels_) {
-    wait_until(*channel, [&] { return channel->flushed(); });
+void Engine::tend_joined() {
+  if (const Clock::time_point now = Clock::now(); now >= next_tending_.load(std::memory_order_relaxed)) {
+    next_tending_.store(now + 1ms, std::memory_order_relaxed);
+    for_each_channel([](Channel& channel) { channel.tend(); });
+    drop_unused();
   }
+}
+
+void Engine::flush() {
+  for_each_channel([&](Channel& channel) { wait_until(channel, [&] { return channel.flushed(); }); });
 }
 
 void Engine::give_up(const std::exception& error) const {
@@ -78,30 +146,24 @@ void Engine::give_up(const std::exception& error) const {
   std::abort();
 }
 
-void Engine::wait_among_threads(Channel& home, Join& join) {
-  Patience patience;
-  while (!join.done() && !patience.resting) {
-    step(home, patience);
-  }
-  if (join.done()) {
-    return;
-  }
-  if (Watch::Waiter waiter{watch_}; home.when_done(join, Watch::release, &waiter)) {
-    watch_.wait(waiter, [&] { progress_everywhere(true) ? patience.restart() : idle(home, patience); });
-  }
+void Engine::wait_among_threads(Channel& home, Patience patience, const std::function<bool()>& done) {
+  patience.everywhere = true;
+  watch_.wait(done, [&] { step(home, patience); });
 }
 
-/// Other channels are mostly other threads' business, so a thread visits them only now and then.
+/// Among threads, other channels are mostly other threads' business, so they are visited only now and then.
 void Engine::look_around(bool blocked) {
   thread_local Clock::time_point next_visit;
-  if (const Clock::time_point now = Clock::now(); now >= next_visit) {
+  if (!threaded) {
+    progress_everywhere(blocked);
+  } else if (const Clock::time_point now = Clock::now(); now >= next_visit) {
     next_visit = now + 50us;
     progress_everywhere(blocked);
   }
 }
 
 void Engine::idle(Channel& home, Patience& patience) {
-  const bool may_spin = !setup_.crowded && !contended_.load(std::memory_order_relaxed);
+  const bool may_spin = !crowded_.load(std::memory_order_relaxed) && !contended_.load(std::memory_order_relaxed);
   // The clock is left alone for the first few polls, within which most replies come.
   if (++patience.polls < 32 && may_spin && setup_.settings.spin_us > 0) {
     home.pause();
@@ -123,18 +185,15 @@ void Engine::idle(Channel& home, Patience& patience) {
 }
 
 void Engine::rest(Patience& patience, Clock::time_point now) {
-  transport::Doorbell& doorbell = presence_.doorbell;
   patience.resting = true;
-  if (patience.armed_at == Clock::time_point{} || !doorbell.armed()) {
-    bool stalled = false;
-    for (const auto& channel : channels_) {
-      stalled = channel->prepare_to_sleep() || stalled;
-    }
-    doorbell.arm(stalled);
+  bool armed = patience.armed_at != Clock::time_point{};
+  for_each_channel([&](const Channel& channel) { armed = armed && channel.armed(); });
+  if (!armed) {
+    for_each_channel([bell = bell_.load(std::memory_order_acquire)](Channel& channel) { channel.arm(bell); });
     patience.armed_at = now;
     patience.ripe = false;
   } else if (patience.ripe) {
-    doorbell.sleep(std::clamp(now - patience.since, shortest_sleep, longest_sleep));
+    sleep(std::clamp(now - patience.since, shortest_sleep, longest_sleep));
     patience.armed_at = {};
   } else if (now - patience.armed_at < transport::Doorbell::grace) {
     yield(now);
@@ -146,16 +205,29 @@ void Engine::rest(Patience& patience, Clock::time_point now) {
   }
 }
 
+void Engine::sleep(Clock::duration limit) {
+  const transport::Bell* bell = bell_.load(std::memory_order_acquire);
+  if (bell == nullptr) {
+    return presence_.doorbell.sleep(limit);
+  }
+  std::vector<pollfd> descriptors;
+  bool quiet = true;
+  for_each_channel([&](Channel& channel) { quiet = quiet && channel.prepare_to_sleep(descriptors); });
+  if (quiet) {
+    bell->sleep(std::move(descriptors), limit);
+  }
+}
+
 void Engine::give_way() {
   thread_local unsigned misses = 0;
   // An occasional yield finds out whether another job or thread is on this core.
-  if (setup_.crowded || contended_.load(std::memory_order_relaxed) || ++misses % 1024 == 0) {
+  if (crowded_.load(std::memory_order_relaxed) || contended_.load(std::memory_order_relaxed) || ++misses % 1024 == 0) {
     yield(Clock::now());
   }
 }
 
 void Engine::yield(Clock::time_point now) {
-  if (setup_.crowded) {
+  if (crowded_.load(std::memory_order_relaxed)) {
     sched_yield();
   } else if (now >= no_yield_before_.load(std::memory_order_relaxed)) {
     sched_yield();

@@ -6,16 +6,14 @@
 #include "base/clock.h"
 #include "engine/channel.h"
 #include "engine/watch.h"
+#include "transport/bell.h"
 
 namespace skein::engine {
 
 /// What an engine needs to know of its process.
 struct Setup {
-  int rank;
-  int size;
-  /// Whether ranks outnumber the cores, so that spinning would only delay the rank that is awaited.
-  bool crowded;
-  /// Whether threads will communicate at once, and the rank may wait to learn whether all others' will too.
+  transport::Members job;
+  /// Whether threads will communicate at once, so that the rank needs several channels.
   bool threads;
   /// Random, and different on every rank.
   std::uint64_t seed;
@@ -32,33 +30,44 @@ class Engine {
   /// `shared` is `setup.shared_bytes()` of memory that all ranks map, zeroed before the first one starts.
   Engine(const Setup& setup, std::byte* shared);
 
-  int rank() const { return setup_.rank; }
-  bool crowded() const { return setup_.crowded; }
+  int rank() const { return setup_.job.own; }
+  const std::uint64_t& seed() const { return setup_.seed; }
   const Settings& settings() const { return setup_.settings; }
 
-  /// Every rank has the same number of channels: several if all of them use threads, and otherwise one.
+  /// The job's own channels: several if this rank uses threads, and otherwise one.
+  int channel_count() const { return static_cast<int>(channels_.size()); }
   Channel& channel(int number = 0) const { return *channels_[number]; }
   Channel& channel_after(const Channel& first, std::uint64_t steps) const {
     return *channels_[(first.number() + steps) & (channels_.size() - 1)];
   }
 
+  /// Whether every rank has several. If this one has, it waits for the others to start.
+  bool everyone_uses_threads() const;
+
+  /// Makes progress on a joined channel too, from now until it is unused.
+  void adopt(Ref<Channel> joined);
+  /// Lets go of the joined channels that are unused.
+  void drop_unused();
+  /// A channel that reaches all of `group`, and that all its processes choose. Throws if there is none.
+  Ref<Channel> channel_for(const Group& group);
+
   /// A number that no other call, on any rank, is likely to give once it is hashed.
   std::uint64_t random() { return setup_.seed + draws_.fetch_add(1, std::memory_order_relaxed); }
 
-  /// Makes progress until `done()`. That is mostly on `home`, but no channel is starved.
+  /// Makes progress until `done()`. That is mostly on `home`, unless it is to be `everywhere`, but no channel is
+  /// starved. Another thread may call `done` on this one's behalf, so it must neither wait nor throw.
   template <class Done>
-  void wait_until(Channel& home, Done done) {
-    for (Patience patience; !done();) {
+  void wait_until(Channel& home, Done done, bool everywhere = false) {
+    for (Patience patience{everywhere}; !done();) {
+      if (threaded && patience.resting) [[unlikely]] {
+        return wait_among_threads(home, patience, std::ref(done));
+      }
       step(home, patience);
     }
   }
   void wait(Channel& home, Join& join) {
     join.note(Join::awaited);
-    if (threaded) {
-      wait_among_threads(home, join);
-    } else {
-      wait_until(home, [&] { return join.done(); });
-    }
+    wait_until(home, [&] { return join.done(); });
     join.note(Join::none);
   }
 
@@ -68,7 +77,7 @@ class Engine {
     if (done()) {
       return true;
     }
-    if (channels_.size() > 1) {
+    if (several_.load(std::memory_order_relaxed)) {
       look_around(false);
     }
     if (home.progress(false) && done()) {
@@ -96,6 +105,7 @@ class Engine {
  private:
   /// How long one wait has gone without progress.
   struct Patience {
+    bool everywhere = false;
     std::uint32_t steps = 0;
     std::uint32_t polls = 0;
     bool resting = false;
@@ -103,30 +113,44 @@ class Engine {
     Clock::time_point since;
     Clock::time_point armed_at;
 
-    void restart() { *this = {.steps = steps}; }
+    void restart() { *this = {.everywhere = everywhere, .steps = steps}; }
   };
 
   void step(Channel& home, Patience& patience) {
-    if (home.progress(true)) {
+    if (patience.everywhere ? progress_everywhere(true) : home.progress(true)) {
       patience.restart();
     } else {
       idle(home, patience);
     }
-    if (channels_.size() > 1 && ++patience.steps % 8 == 0) [[unlikely]] {
+    if (several_.load(std::memory_order_relaxed) && ++patience.steps % 8 == 0) [[unlikely]] {
       look_around(true);
     }
   }
-  void wait_among_threads(Channel& home, Join& join);
+  void wait_among_threads(Channel& home, Patience patience, const std::function<bool()>& done);
+  template <class Visit>
+  void for_each_channel(Visit visit);
+  Ref<Channel> joined_at(std::size_t index);
+  void tend_joined();
+  void sleep(Clock::duration limit);
   void look_around(bool blocked);
   void idle(Channel& home, Patience& patience);
   void rest(Patience& patience, Clock::time_point now);
   void give_way();
   void yield(Clock::time_point now);
-  bool everyone_uses_threads(const transport::Segment& segment) const;
 
   Setup setup_;
+  transport::Presence* presences_;
   transport::Presence& presence_;
   std::vector<std::unique_ptr<Channel>> channels_;
+  std::atomic<bool> several_;  // Whether there is more than one channel, of either kind.
+  /// Whether processes outnumber the cores, so that spinning would only delay the one that is awaited.
+  std::atomic<bool> crowded_;
+  Lock joined_lock_;
+  std::vector<Ref<Channel>> joined_;
+  std::unique_ptr<transport::Bell> own_bell_;
+  /// Null until the rank has to sleep on descriptors. Released once it is made, and acquired to arm it.
+  std::atomic<const transport::Bell*> bell_ = nullptr;
+  std::atomic<Clock::time_point> next_tending_{};
   Watch watch_;
   std::atomic<std::uint64_t> draws_ = 0;
   /// Whether the last yield found another thread or process wanting this core.

@@ -18,6 +18,15 @@ Request& Request::create(Channel& channel) {
   return *request.release();
 }
 
+void Request::move_spares(Channel& from, Channel& to) {
+  const Locked locked(to.lock_);
+  while (Request* request = from.spare_requests_) {
+    from.spare_requests_ = request->next_spare_;
+    request->channel_ = &to;
+    request->next_spare_ = std::exchange(to.spare_requests_, request);
+  }
+}
+
 [[gnu::flatten]] void Request::start_others() {
   if (sends_) {
     send_.stage = Send::Stage::done;

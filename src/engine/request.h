@@ -40,6 +40,9 @@ class Request {
   }
   static Request* find_even_if_freed(std::uint64_t slot) { return static_cast<Request*>(registry_.find(slot)); }
 
+  /// Keeps the recycled requests of a channel that is going.
+  static void move_spares(Channel& from, Channel& to);
+
   /// A request with nothing to do yet. It keeps `context`, if there is one, alive.
   static Request& make(Channel& channel, Context* context, bool persistent) {
     Request& request = take_spare(channel);
@@ -147,7 +150,7 @@ class Request {
 
   void recycle() {
     held_ = false;
-    context_ = {};
+    const Ref<Context> last_use = std::move(context_);  // It keeps the channel.
     send_type_ = {};
     receive_type_ = {};
     const Locked locked(channel_->lock_);

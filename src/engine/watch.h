@@ -1,44 +1,34 @@
 #pragma once
 
 #include <array>
-#include <atomic>
 #include <condition_variable>
+#include <functional>
 #include <mutex>
 
 #include "base/chain.h"
 
 namespace skein::engine {
 
-/// The threads of a rank whose waits have grown long. One of them keeps watch, making progress and sleeping on the
-/// doorbell for all. The others sleep until their own work is done, so a message wakes at most two.
+/// The threads of a rank whose waits have grown long. One of them keeps watch: it makes progress, sleeps on the
+/// doorbell and looks for all of them. The others sleep until they have what they wait for, so a message wakes at most
+/// two.
 class Watch {
  public:
-  struct Waiter {
-    Watch& watch;
-    std::atomic<bool> done = false;
-    std::condition_variable woken;
-    std::array<Hook<Waiter>, 1> hooks;
-  };
-
-  /// For `Join::then`, with a `Waiter`.
-  static void release(void* argument) {
-    auto& waiter = *static_cast<Waiter*>(argument);
-    const std::lock_guard locked(waiter.watch.mutex_);
-    waiter.done = true;
-    waiter.woken.notify_one();
-  }
-
-  /// Returns once `waiter` is released. While it is this thread's turn to keep watch, it calls `step` again and again.
+  /// Returns once `done` has given true, on any thread; it must not throw. While it is this thread's turn to keep
+  /// watch, it calls `step` again and again.
   template <class Step>
-  void wait(Waiter& waiter, Step step) {
+  void wait(const std::function<bool()>& done, Step step) {
+    Waiter waiter{done};
     std::unique_lock locked(mutex_);
     waiters_.push_back(waiter);
-    waiter.woken.wait(locked, [&] { return waiter.done || waiters_.front() == &waiter; });
-    locked.unlock();
-    while (!waiter.done) {
+    waiter.released = done();  // The thread that keeps watch may be asleep.
+    waiter.woken.wait(locked, [&] { return waiter.released || waiters_.front() == &waiter; });
+    while (!waiter.released) {
+      locked.unlock();
       step();
+      locked.lock();
+      release_those_done();
     }
-    locked.lock();
     const bool kept_watch = waiters_.front() == &waiter;
     waiters_.erase(waiter);
     if (kept_watch && !waiters_.empty()) {
@@ -47,6 +37,22 @@ class Watch {
   }
 
  private:
+  struct Waiter {
+    const std::function<bool()>& done;
+    bool released = false;
+    std::condition_variable woken;
+    std::array<Hook<Waiter>, 1> hooks;
+  };
+
+  void release_those_done() {
+    for (Waiter* waiter = waiters_.front(); waiter != nullptr; waiter = Chain<Waiter>::after(*waiter)) {
+      if (!waiter->released && waiter->done()) {
+        waiter->released = true;
+        waiter->woken.notify_one();
+      }
+    }
+  }
+
   std::mutex mutex_;
   Chain<Waiter> waiters_;  // The first keeps watch.
 };

@@ -24,8 +24,8 @@ struct Incoming {
   int tag;
 };
 
-inline int process_of(const Context& context, int rank) {
-  return rank < 0 ? rank : context.peers().process(rank);
+inline int address_of(const Context& context, int rank) {
+  return rank < 0 ? rank : context.peer_addresses().process(rank);
 }
 
 inline engine::Header envelope_of(const Context& context, int tag) {
@@ -33,14 +33,14 @@ inline engine::Header envelope_of(const Context& context, int tag) {
 }
 
 inline engine::Send address(const Context& context, const Outgoing& message) {
-  return {envelope_of(context, message.tag), message.buffer, process_of(context, message.rank), message.synchronous};
+  return {envelope_of(context, message.tag), message.buffer, address_of(context, message.rank), message.synchronous};
 }
 
 inline void address(engine::Receive& receive, const Context& context, const Incoming& message) {
   receive.matcher = &context.matcher();
   receive.source = message.rank;
   receive.tag = message.tag;
-  receive.peer = process_of(context, message.rank);
+  receive.peer = address_of(context, message.rank);
   receive.buffer = message.buffer;
   receive.fold = nullptr;
   if (message.rank == proc_null) [[unlikely]] {
@@ -51,7 +51,7 @@ inline void address(engine::Receive& receive, const Context& context, const Inco
 /// Sends `message` if that takes no waiting, and returns whether it did.
 inline bool try_send(const Context& context, const Outgoing& message) {
   return message.rank == proc_null ||
-         (!message.synchronous && context.channel().try_at_once(context.peers().process(message.rank),
+         (!message.synchronous && context.channel().try_at_once(context.peer_addresses().process(message.rank),
                                                                 envelope_of(context, message.tag), message.buffer));
 }
 

@@ -204,8 +204,8 @@ Ref<Context> Partitioned::pair_context(Context& context, bool sending, int rank,
   const Locked locked(lock_);
   const std::uint64_t ordinal = set_up_[{sending, rank, tag}]++;
   // Ranks alone would not tell the two directions of an intercommunicator apart.
-  const auto self = static_cast<std::uint32_t>(context.group().process(context.rank()));
-  const auto other = static_cast<std::uint32_t>(process_of(context, rank));
+  const auto self = static_cast<std::uint32_t>(context.local_addresses().process(context.rank()));
+  const auto other = static_cast<std::uint32_t>(address_of(context, rank));
   const engine::ContextId id =
       context.id().derive(engine::ContextId::partitioned, tag).derive(sending ? self : other, sending ? other : self);
   if (self != other) {

@@ -19,6 +19,14 @@ Request& Message::receive(const Buffer& buffer, engine::Engine& engine) const {
   return request;
 }
 
+bool is_waiting(const Context& context, int rank, int tag, Status& status) {
+  engine::Receive pattern;
+  address(pattern, context, {{}, rank, tag});
+  const bool found = context.channel().probe(pattern, nullptr);
+  status = found ? pattern.status : status;
+  return found;
+}
+
 bool probe(Context& context, int rank, int tag, bool block, Status& status, Ref<Message>* taken) {
   const auto held = hold(&context);
   engine::Receive pattern;

@@ -27,4 +27,7 @@ class Message : public Object<Message> {
 /// With `taken`, it also takes the message.
 bool probe(Context& context, int rank, int tag, bool block, Status& status, Ref<Message>* taken = nullptr);
 
+/// A probe that makes no progress.
+bool is_waiting(const Context& context, int rank, int tag, Status& status);
+
 }  // namespace skein::p2p

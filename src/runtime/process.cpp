@@ -37,6 +37,14 @@ const boot::Job& look_at_job() {
   return *own_job;
 }
 
+engine::Setup setup_for(const boot::Job& job, bool threads) {
+  return {.job = {.own = job.rank(), .places = job.places(), .crowded = job.crowded()},
+          .threads = threads,
+          .seed = engine::ContextId{job.id()}.derive(engine::ContextId::process, job.rank()).value,
+          .settings = Settings::from_environment(),
+          .abort = [](std::string_view reason) { abort(static_cast<int>(Errc::intern), reason); }};
+}
+
 }  // namespace
 
 void prepare() {
@@ -48,10 +56,8 @@ void prepare() {
   }();
 }
 
-Process::Process(bool threads)
-    : job_(enter_job()),
-      shared_(job_.map_shared(setup(threads).shared_bytes())),
-      engine_(setup(threads), shared_.data()) {
+Process::Process(boot::Job& job, const engine::Setup& setup)
+    : job_(job), shared_(job.map_shared(setup.shared_bytes())), engine_(setup, shared_.data()) {
   if (engine_.settings().cross_memory != 0) {
     job_.open_memory_to_job();
   }
@@ -65,23 +71,14 @@ Process::Process(bool threads)
   engine::Request::predefine(engine_.channel());
 }
 
-engine::Setup Process::setup(bool threads) const {
-  return {.rank = job_.rank(),
-          .size = job_.size(),
-          .crowded = job_.crowded(),
-          .threads = threads,
-          .seed = engine::ContextId{job_.id()}.derive(engine::ContextId::process, job_.rank()).value,
-          .settings = Settings::from_environment(),
-          .abort = [](std::string_view reason) { abort(static_cast<int>(Errc::intern), reason); }};
-}
-
-Process& Process::open(bool threads, bool whole_job) {
+Process& Process::open(bool threads, bool busy) {
   const std::lock_guard locked(opening);
   if (threads && !threaded) {
     threaded = true;
   }
   if (current_ == nullptr) {
-    current_ = new Process(threads && whole_job);
+    boot::Job& job = enter_job();
+    current_ = new Process(job, setup_for(job, busy));
   } else if (current_->users_ == 0) {
     enter_job();
   }

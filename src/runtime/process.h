@@ -23,8 +23,9 @@ void prepare();
 /// since handles may outlive both.
 class Process {
  public:
-  /// Counts one more user: the world model, which the whole job opens, or a session, which may wait for no other rank.
-  static Process& open(bool threads, bool whole_job);
+  /// Counts one more user: the world model or a session. It may allow `threads`; if the first user says that they are
+  /// `busy`, they get channels of their own.
+  static Process& open(bool threads, bool busy);
   /// Undoes `open`. With `flush`, the last user first waits for every send to end.
   void close(bool flush);
 
@@ -41,8 +42,7 @@ class Process {
   int universe_size = 0;
 
  private:
-  explicit Process(bool threads);
-  engine::Setup setup(bool threads) const;
+  Process(boot::Job& job, const engine::Setup& setup);
 
   static inline Process* current_ = nullptr;
   boot::Job& job_;

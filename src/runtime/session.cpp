@@ -5,12 +5,9 @@
 #include <algorithm>
 
 namespace skein::runtime {
+namespace {
 
-bool same_but_for_case(std::string_view first, std::string_view second) {
-  return first.size() == second.size() && strncasecmp(first.data(), second.data(), first.size()) == 0;
-}
-
-void Session::check(const attr::Info& hints) {
+bool asks_for_threads(const attr::Info& hints) {
   constexpr std::array thread_levels = {"MPI_THREAD_SINGLE", "MPI_THREAD_FUNNELED", "MPI_THREAD_SERIALIZED",
                                         "MPI_THREAD_MULTIPLE"};
   const std::string asked = hints.get("thread_level").value_or(thread_levels.front());
@@ -19,7 +16,17 @@ void Session::check(const attr::Info& hints) {
     fail(Errc::info_value, "thread_level is \"{}\", but must name a level from {} to {}", asked, thread_levels.front(),
          thread_levels.back());
   }
+  return same_but_for_case(thread_levels.back(), asked);
 }
+
+}  // namespace
+
+bool same_but_for_case(std::string_view first, std::string_view second) {
+  return first.size() == second.size() && strncasecmp(first.data(), second.data(), first.size()) == 0;
+}
+
+Session::Session(Ref<attr::Errhandler> handler, const attr::Info& hints)
+    : errhandler(std::move(handler)), process_(Process::open(true, asks_for_threads(hints))) {}
 
 void Session::finalize() {
   send_buffer.detach(process_.engine());

@@ -16,11 +16,8 @@ class Session : public Object<Session> {
   static constexpr std::array<std::string_view, 2> process_sets = {"mpi://WORLD", "mpi://SELF"};
 
   /// Every session supports threads, since a later one could ask for them while this one is in use.
-  explicit Session(Ref<attr::Errhandler> handler)
-      : errhandler(std::move(handler)), process_(Process::open(true, false)) {}
-
   /// Throws if `hints` ask for a level of thread support that does not exist.
-  static void check(const attr::Info& hints);
+  Session(Ref<attr::Errhandler> handler, const attr::Info& hints);
 
   /// Waits until what this process has sent no longer needs it.
   void finalize();

@@ -9,10 +9,11 @@ void World::init(ThreadLevel level) {
     fail(Errc::other, "{}",
          finalized() ? "MPI cannot be initialized again after MPI_Finalize" : "MPI is initialized already");
   }
-  Process& process = Process::open(level == ThreadLevel::multiple, true);
+  Process& process = Process::open(level == ThreadLevel::multiple, level == ThreadLevel::multiple);
   const boot::Job& job = process.job();
+  const bool spreads = level == ThreadLevel::multiple && process.engine().everyone_uses_threads();
   const auto predefine = [&](Slot slot, const char* name, int first, int size) {
-    const Comm::Home home{process.engine().channel(), engine::ContextId{job.id()}.derive(slot)};
+    const Comm::Home home{process.engine().channel(), engine::ContextId{job.id()}.derive(slot), spreads};
     make_predefined<Comm>(slot, home, Group::range(first, size), job.rank() - first, Ref<Group>(),
                           &attr::Errhandler::builtin(attr::Errhandler::fatal))
         .set_name(name);

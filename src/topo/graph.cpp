@@ -23,8 +23,12 @@ std::map<int, std::vector<Edge>> deliver(Comm& comm, const std::map<int, std::ve
   Request& barrier =
       coll::prepare(comm, {coll::Name::barrier}, false, {}, [](coll::Team team) { return coll::barrier(team); });
   std::map<int, std::vector<Edge>> received;
-  comm.engine().wait_until(comm.channel(), [&] {
-    for (engine::Status status; p2p::probe(comm, any_source, 0, false, status);) {
+  engine::Status status;
+  const auto has_mail = [&] { return p2p::is_waiting(comm, any_source, 0, status); };
+  const auto next_step = [&] { return sends.empty() ? barrier.done() : sends.back()->done(); };
+  while (!barrier.active() || !barrier.done()) {
+    comm.engine().wait_until(comm.channel(), [&] { return has_mail() || next_step(); });
+    while (has_mail()) {
       std::vector<Edge>& share = received[status.source];
       share.resize(status.bytes / sizeof(Edge));
       p2p::receive(comm, {bytes_of(share.data(), share.size()), status.source, 0}, status);
@@ -35,8 +39,7 @@ std::map<int, std::vector<Edge>> deliver(Comm& comm, const std::map<int, std::ve
     if (sends.empty() && !barrier.active()) {
       barrier.start();
     }
-    return barrier.active() && barrier.done();
-  });
+  }
   barrier.free();
   return received;
 }

@@ -6,6 +6,8 @@
 
 namespace skein::transport {
 
+class Bell;
+
 /// The word in shared memory on which a rank sleeps.
 ///
 /// Whoever gives the rank work rings afterwards, with no fence between the two: a fence would stall every send. So a
@@ -23,7 +25,8 @@ class Doorbell {
   /// Rings only if the rank has fragments that it found no room for.
   void ring_if_stalled();
 
-  void arm(bool stalled);
+  /// With a `bell`, that is what a ring sounds, and the rank sleeps on it instead.
+  void arm(bool stalled, const Bell* bell);
   bool armed() const { return state_.load(std::memory_order_relaxed) != 0; }
   /// Returns when rung, on a signal, or after `limit`.
   void sleep(std::chrono::nanoseconds limit);
@@ -32,6 +35,7 @@ class Doorbell {
   [[gnu::cold]] void wake();
 
   std::atomic<std::uint32_t> state_;
+  std::atomic<std::uint64_t> bell_;  // Ordered by the updates of `state_`.
 };
 
 }  // namespace skein::transport

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <sys/types.h>
+#include <unistd.h>
 
 #include <array>
 #include <atomic>
@@ -28,12 +28,17 @@ struct alignas(apart) Presence {
   enum Threads : std::uint32_t { unknown, one, many };
 
   Doorbell doorbell;
-  /// Released once the rest is filled in.
   std::atomic<Threads> threads;
   pid_t pid;
   /// A random word, and where the rank keeps it in private memory: proof that `pid` means the same process to both.
   std::uint64_t proof;
   const std::uint64_t* proof_address;
+
+  void introduce(const std::uint64_t& random) {
+    pid = getpid();
+    proof = random;
+    proof_address = &random;
+  }
 };
 
 /// Where a rank can be reached on one channel.

@@ -32,7 +32,7 @@ struct Transfer {
 class Rank {
  public:
   Rank(const Setup& setup, std::byte* shared)
-      : engine_(setup, shared), world_(engine_.channel(), {2}, Group::range(0, setup.size), setup.rank) {}
+      : engine_(setup, shared), world_(engine_.channel(), {2}, Group::range(0, setup.job.size()), setup.job.own) {}
 
   int number() const { return world_.rank(); }
   Channel& channel() const { return world_.channel(); }
@@ -83,13 +83,13 @@ class Rank {
 /// Several ranks in one process, over one shared mapping.
 class Job {
  public:
-  Job(int size, const Settings& settings) {
-    Setup setup{.size = size, .crowded = size > 3, .settings = settings};
+  Job(int size, const Settings& settings) : places_(size) {
+    Setup setup{.job = {.places = places_, .crowded = size > 3}, .settings = settings};
     setup.abort = [](std::string_view reason) { ADD_FAILURE() << reason; };
     bytes_ = setup.shared_bytes();
     shared_ = mmap(nullptr, bytes_, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    for (setup.rank = 0; setup.rank < size; ++setup.rank) {
-      setup.seed = ContextId{}.derive(setup.rank).value;
+    for (setup.job.own = 0; setup.job.own < size; ++setup.job.own) {
+      setup.seed = ContextId{}.derive(setup.job.own).value;
       ranks_.emplace_back(setup, static_cast<std::byte*>(shared_));
     }
   }
@@ -125,6 +125,7 @@ class Job {
   }
 
  private:
+  std::vector<Place> places_;
   std::size_t bytes_;
   void* shared_;
   std::deque<Rank> ranks_;
