@@ -1,6 +1,8 @@
 #include "base/settings.h"
 
+#include <algorithm>
 #include <array>
+#include <cerrno>
 #include <charconv>
 #include <cstdlib>
 
@@ -27,6 +29,49 @@ constexpr std::array table = {
             "never spin."},
     Setting{"SKEIN_YIELD_US", &Settings::yield_us, 2000, 0, 1'000'000'000,
             "Microseconds for which a waiting rank then yields before it sleeps."},
+    Setting{"SKEIN_LINK_TIMEOUT", &Settings::link_timeout, 300, 0, 1'000'000,
+            "Seconds for which another node may be unreachable before `mpirun` ends the job. It warns after a tenth "
+            "of that. With 0 it waits for ever."},
+};
+
+struct TextSetting {
+  const char* variable;
+  std::string_view form;
+  bool (*take)(Settings&, std::string_view);  ///< False if the text does not have the form.
+  std::string_view description;
+};
+
+template <std::string Settings::*field>
+bool take_text(Settings& settings, std::string_view given) {
+  settings.*field = given;
+  return true;
+}
+
+bool take_transport(Settings& settings, std::string_view given) {
+  settings.force_ofi = given == "ofi";
+  return settings.force_ofi || given == "auto";
+}
+
+bool take_ports(Settings& settings, std::string_view given) {
+  const std::vector<std::string> ends = split(given, '-');
+  const auto [first, last] = settings.ports = {to_integer(ends[0]).value_or(0), to_integer(ends.back()).value_or(0)};
+  return ends.size() == 2 && 0 < first && first <= last && last <= 65535;
+}
+
+constexpr std::array text_table = {
+    TextSetting{"SKEIN_TRANSPORT", "auto or ofi", take_transport,
+                "With `ofi`, the ranks of one node use libfabric too, instead of shared memory."},
+    TextSetting{"SKEIN_PROVIDER", "a name", take_text<&Settings::provider>,
+                "The libfabric provider to use, instead of the best one present."},
+    TextSetting{"SKEIN_INTERFACE", "a list", take_text<&Settings::interface>,
+                "The interfaces that may be used between nodes, best first, by name or subnet: `ib0,10.1.0.0/16`. "
+                "After a leading `^`, those that may not."},
+    TextSetting{"SKEIN_PORTS", "a range of ports, such as 50000-50999", take_ports,
+                "The TCP ports that Skein may listen on, for a firewall."},
+    TextSetting{"SKEIN_NAMES_DIR", "a folder", take_text<&Settings::names_dir>,
+                "Where `MPI_Publish_name` keeps names. Jobs on different nodes need one that they share."},
+    TextSetting{"SKEIN_REMOTE_SHELL", "a command", take_text<&Settings::remote_shell>,
+                "What `mpirun` reaches other hosts with, instead of `ssh`, or of `srun` in a Slurm allocation."},
 };
 
 std::int64_t parse(const Setting& setting, std::string_view given) {
@@ -39,14 +84,66 @@ std::int64_t parse(const Setting& setting, std::string_view given) {
   return value;
 }
 
+void assign(Settings& settings, std::string_view variable, std::string_view given) {
+  const auto* const numeric = std::ranges::find(table, variable, &Setting::variable);
+  const auto* const textual = std::ranges::find(text_table, variable, &TextSetting::variable);
+  if (numeric != table.end()) {
+    settings.*numeric->value = parse(*numeric, given);
+  } else if (textual == text_table.end()) {
+    fail(Errc::arg, "{:?} is no setting: a line is NAME=VALUE", variable);
+  } else if (!textual->take(settings, given)) {
+    fail(Errc::arg, "{} is \"{}\", but must be {}", variable, given, textual->form);
+  }
+}
+
+std::string_view trimmed(std::string_view words) {
+  words.remove_prefix(std::min(words.size(), words.find_first_not_of(" \t\r")));
+  return words.substr(0, words.find_last_not_of(" \t\r") + 1);
+}
+
+std::string_view variable(const char* name) {
+  const char* given = std::getenv(name);
+  return given != nullptr ? given : "";
+}
+
+void read_site_file(Settings& settings) {
+  const std::string_view named = variable("SKEIN_SETTINGS_FILE");
+  const std::string path(named.empty() ? "/etc/skein.conf" : named);
+  const std::optional<std::string> contents = read_file(path);
+  if (!contents && (errno != ENOENT || !named.empty())) {
+    fail_system(text("cannot read the settings in {:?}", path));
+  }
+  int number = 0;
+  for (const std::string_view whole : split(contents.value_or(""), '\n')) {
+    ++number;
+    const std::string_view line = trimmed(whole.substr(0, whole.find('#')));
+    const std::size_t sign = line.find('=');
+    try {
+      if (!line.empty()) {
+        assign(settings, sign == line.npos ? text("{} ...", line) : trimmed(line.substr(0, sign)),
+               trimmed(line.substr(sign + 1)));
+      }
+    } catch (const Error& error) {
+      fail(error.code(), "{}:{}: {}", path, number, error.what());
+    }
+  }
+}
+
 }  // namespace
 
 Settings Settings::from_environment() {
   Settings settings{};
   for (const Setting& setting : table) {
-    const char* given = std::getenv(setting.variable);
-    settings.*setting.value = given == nullptr || *given == '\0' ? setting.standard : parse(setting, given);
+    settings.*setting.value = setting.standard;
   }
+  read_site_file(settings);
+  const auto take = [&](const auto& setting) {
+    if (const std::string_view given = variable(setting.variable); !given.empty()) {
+      assign(settings, setting.variable, given);
+    }
+  };
+  std::ranges::for_each(table, take);
+  std::ranges::for_each(text_table, take);
   return settings;
 }
 
@@ -59,6 +156,9 @@ std::string describe_settings() {
   for (const Setting& setting : table) {
     rows += text("| `{}` | {} | {} to {} | {} |\n", setting.variable, setting.standard, setting.least, setting.most,
                  setting.description);
+  }
+  for (const TextSetting& setting : text_table) {
+    rows += text("| `{}` | | {} | {} |\n", setting.variable, setting.form, setting.description);
   }
   return rows;
 }

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/socket.h"
+
 namespace skein {
 
 /// The values in force. `all_settings` gives each its name, default, limits and description.
@@ -16,11 +18,21 @@ struct Settings {
   std::int64_t collectives;
   std::int64_t spin_us;
   std::int64_t yield_us;
+  std::int64_t link_timeout;
 
-  /// The defaults, overridden by the environment. Throws if a value is no number, or is out of range.
+  // These are given as text, and are empty by default.
+  bool force_ofi;  ///< SKEIN_TRANSPORT=ofi
+  std::string provider;
+  std::string interface;
+  PortRange ports;
+  std::string names_dir;
+  std::string remote_shell;
+
+  /// The defaults, overridden by the site's file and then by the environment. Throws if a value is not allowed.
   static Settings from_environment();
 };
 
+/// One that takes a whole number.
 struct Setting {
   const char* variable;
   std::int64_t Settings::*value;

@@ -3,12 +3,47 @@
 #define FMT_STATIC_THOUSANDS_SEPARATOR ','
 #include "base/text.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+
+#include <array>
+#include <charconv>
+
+#include "base/posix.h"
 
 namespace skein {
 
 std::string vtext(fmt::string_view format, fmt::format_args args) {
   return fmt::vformat(format, args);
+}
+
+std::vector<std::string> split(std::string_view whole, char separator) {
+  std::vector<std::string> parts(1);
+  for (const char c : whole) {
+    if (c == separator) {
+      parts.emplace_back();
+    } else {
+      parts.back() += c;
+    }
+  }
+  return parts;
+}
+
+std::optional<std::string> read_file(const std::string& path) {
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  std::string contents;
+  std::array<char, 4096> block;
+  ssize_t size = -1;
+  while (file && (size = ::read(file.get(), block.data(), block.size())) > 0) {
+    contents.append(block.data(), size);
+  }
+  return size == 0 ? std::optional(std::move(contents)) : std::nullopt;
+}
+
+std::optional<int> to_integer(std::string_view digits) {
+  int value = 0;
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
+  return error == std::errc() && end == digits.data() + digits.size() ? std::optional(value) : std::nullopt;
 }
 
 }  // namespace skein

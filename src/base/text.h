@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <optional>
 #include <string>
+#include <string_view>
+#include <vector>
 
 namespace skein {
 
@@ -13,5 +16,14 @@ template <class... Args>
 std::string text(fmt::format_string<const Args&...> format, const Args&... args) {
   return vtext(format, fmt::make_format_args(args...));
 }
+
+/// The parts of `whole` between separators, empty ones included.
+std::vector<std::string> split(std::string_view whole, char separator);
+
+/// The value of a text that holds one decimal integer and nothing else.
+std::optional<int> to_integer(std::string_view digits);
+
+/// All of a file, or nothing, with the reason in `errno`.
+std::optional<std::string> read_file(const std::string& path);
 
 }  // namespace skein

@@ -1,15 +1,14 @@
 #include "boot/host.h"
 
-#include <fcntl.h>
 #include <sched.h>
+#include <sys/stat.h>
 #include <sys/utsname.h>
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cstdlib>
 
-#include "base/posix.h"
+#include "base/text.h"
 
 namespace skein::boot {
 namespace {
@@ -36,6 +35,12 @@ std::string host_name() {
   utsname names{};
   ::uname(&names);
   return names.nodename;
+}
+
+std::uint64_t node_identity() {
+  struct stat network {};
+  ::stat("/proc/self/ns/net", &network);
+  return std::hash<std::string>()(read_file("/proc/sys/kernel/random/boot_id").value_or(host_name())) ^ network.st_ino;
 }
 
 int usable_cpus() {
@@ -83,23 +88,6 @@ std::optional<int> cpu_quota(std::string_view membership, const std::string& mou
     }
   }
   return least;
-}
-
-std::optional<std::string> read_file(const std::string& path) {
-  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  std::string contents;
-  std::array<char, 4096> block;
-  ssize_t size = -1;
-  while (file && (size = ::read(file.get(), block.data(), block.size())) > 0) {
-    contents.append(block.data(), size);
-  }
-  return size == 0 ? std::optional(std::move(contents)) : std::nullopt;
-}
-
-std::optional<int> to_integer(std::string_view digits) {
-  int value = 0;
-  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
-  return error == std::errc() && end == digits.data() + digits.size() ? std::optional(value) : std::nullopt;
 }
 
 }  // namespace skein::boot

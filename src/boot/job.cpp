@@ -31,8 +31,8 @@ void refuse_other_launchers() {
 
 }  // namespace
 
-Job::Job(int rank, std::uint64_t id, Line line, const Descriptor& table, Descriptor shared)
-    : rank_(rank), id_(id), line_(std::move(line)), table_(table), shared_(std::move(shared)) {
+Job::Job(int rank, std::int64_t round, Line line, const Descriptor& table, Descriptor shared)
+    : rank_(rank), round_(round), line_(std::move(line)), table_(table), shared_(std::move(shared)) {
   // Ranks that wait by yielding need an even spread, which the kernel is slow to reach but keeps while loads are even.
   if (crowded()) {
     visit_cpu(rank);
@@ -40,8 +40,8 @@ Job::Job(int rank, std::uint64_t id, Line line, const Descriptor& table, Descrip
 }
 
 Job Job::alone() {
-  const Table::Program program{1};
-  return {0, random_id(), Line(), Table::write({&program, 1}, usable_cpus(), false), make_memory("skein")};
+  const Table::Contents contents{{random_id(), random_id(), usable_cpus()}, {{1}}, {Place()}};
+  return {0, 0, Line(), Table::write(contents), make_memory("skein")};
 }
 
 Job Job::join() {
@@ -67,8 +67,30 @@ Job Job::join() {
   if (answer->descriptors.size() != 2) {
     fail(Errc::other, "cannot receive the job's shared memory: too many open files");
   }
-  return {*rank, static_cast<std::uint64_t>(answer->value), std::move(line), answer->descriptors[0],
-          std::move(answer->descriptors[1])};
+  Job job(*rank, answer->value, std::move(line), answer->descriptors[0], std::move(answer->descriptors[1]));
+  job.launcher_ = address;
+  return job;
+}
+
+void Job::publish(std::string_view card) {
+  card_ = card;
+  if (line_) {
+    line_.send(Message::Kind::card, 0, card);
+  }
+}
+
+// With a line for each question, threads need no lock and cannot hold each other up.
+std::string Job::lookup(int rank) const {
+  if (!line_) {
+    return card_;
+  }
+  const Line line = Line::call(launcher_);
+  line.send(Message::Kind::lookup, card_key(round_, rank));
+  std::optional<Message> answer = line.receive();
+  if (!answer) {
+    fail(Errc::other, "mpirun has not told how to reach rank {}", rank);
+  }
+  return std::move(answer->text);
 }
 
 void Job::open_memory_to_job() const {

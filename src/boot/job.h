@@ -33,11 +33,22 @@ class Job {
   /// This program and its arguments, as the launcher was given them. Empty if there is no launcher.
   std::vector<std::string> command() const { return table_.program(program()).command; }
   /// Random, and the same on every rank.
-  std::uint64_t id() const { return id_; }
+  std::uint64_t id() const { return table_.facts().id + round_; }
+  /// Likewise, but known to no other job.
+  std::uint64_t secret() const { return table_.facts().secret + round_; }
   /// How many CPUs the job may use.
-  int cpus() const { return table_.cpus(); }
-  /// Whether the node's ranks outnumber the CPUs that they may use.
-  bool crowded() const { return table_.crowded(); }
+  int cpus() const { return table_.facts().cpus; }
+  /// Whether any node's ranks outnumber the CPUs that they may use.
+  bool crowded() const { return table_.facts().crowded != 0; }
+  /// The IP address at which the job's other nodes reach this one. Empty in a job of one node.
+  std::string interface() const { return table_.interface(); }
+  /// The port of the job that spawned this one. Empty if none did.
+  std::string parent_port() const { return table_.parent_port(); }
+
+  /// Tells the job's other ranks how to reach this one.
+  void publish(std::string_view card);
+  /// Waits until a rank has published its card. Any thread may call it.
+  std::string lookup(int rank) const;
 
   /// Maps the memory that the node's ranks share. It starts as zeros, and takes up space only where it is touched.
   /// Ranks that ask for different sizes share the front of it.
@@ -55,11 +66,13 @@ class Job {
   [[noreturn]] void abort(int code, std::string_view reason) const;
 
  private:
-  Job(int rank, std::uint64_t id, Line line, const Descriptor& table, Descriptor shared);
+  Job(int rank, std::int64_t round, Line line, const Descriptor& table, Descriptor shared);
   static Job alone();
 
   int rank_;
-  std::uint64_t id_;
+  std::int64_t round_;
+  std::string launcher_;  ///< Its address.
+  std::string card_;
   Line line_;
   Table table_;
   Descriptor shared_;

@@ -3,7 +3,6 @@
 #include <poll.h>
 #include <sys/random.h>
 #include <sys/socket.h>
-#include <sys/un.h>
 
 #include <algorithm>
 #include <array>
@@ -12,12 +11,13 @@
 #include <cstring>
 
 #include "base/error.h"
+#include "base/socket.h"
 
 namespace skein::boot {
 namespace {
 
 /// Changes with the layout of a packet or of the job table.
-constexpr std::uint32_t protocol = 0x736b0001;
+constexpr std::uint32_t protocol = 0x736b0002;
 constexpr std::size_t most_descriptors = 2;
 
 struct Packet {
@@ -37,17 +37,6 @@ Descriptor open_socket(int flags) {
   return socket;
 }
 
-/// Calls `bind` or `connect` with a name in the abstract namespace.
-int attach(decltype(::bind)* how, const Descriptor& socket, std::string_view name) {
-  sockaddr_un address{.sun_family = AF_UNIX};
-  const std::size_t length = name.copy(address.sun_path + 1, sizeof address.sun_path - 1);
-  return how(socket.get(), reinterpret_cast<sockaddr*>(&address), offsetof(sockaddr_un, sun_path) + 1 + length);
-}
-
-int connect_patiently(int socket, const sockaddr* address, socklen_t size) noexcept {
-  return TEMP_FAILURE_RETRY(::connect(socket, address, size));
-}
-
 }  // namespace
 
 std::uint64_t random_id() {
@@ -60,7 +49,8 @@ std::uint64_t random_id() {
 
 Line Line::call(std::string_view address) {
   Descriptor socket = open_socket(0);
-  if (attach(connect_patiently, socket, address) != 0) {
+  const SocketAddress name = SocketAddress::abstract(address);
+  if (TEMP_FAILURE_RETRY(::connect(socket.get(), name.get(), name.length)) != 0) {
     fail_system(text("cannot reach the mpirun that {} names", address_variable));
   }
   std::optional<Line> line = trusted(std::move(socket));
@@ -130,7 +120,8 @@ std::optional<Message> Line::receive() const {
 }
 
 Listener::Listener() : address_(text("skein-{:016x}", random_id())), socket_(open_socket(SOCK_NONBLOCK)) {
-  if (attach(::bind, socket_, address_) != 0 || ::listen(socket_.get(), INT_MAX) != 0) {
+  const SocketAddress name = SocketAddress::abstract(address_);
+  if (::bind(socket_.get(), name.get(), name.length) != 0 || ::listen(socket_.get(), INT_MAX) != 0) {
     fail_system("cannot listen on a Unix socket");
   }
 }

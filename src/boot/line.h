@@ -18,14 +18,21 @@ namespace skein::boot {
 inline constexpr const char* address_variable = "SKEIN_LAUNCHER";
 inline constexpr const char* rank_variable = "SKEIN_RANK";
 
+/// A script may run several MPI programs in turn. Each is a round, in which every rank has another card.
+inline std::int64_t card_key(std::int64_t round, int rank) {
+  return round << 32 | rank;
+}
+
 struct Message {
   enum class Kind : std::int32_t {
     claim,   ///< From a process that would be rank `value`.
-    grant,   ///< The answer, with the job's id as `value`, and the job table and the shared memory as descriptors.
+    grant,   ///< The answer, with the round as `value`, and the job table and the shared memory as descriptors.
     taken,   ///< The answer while another process holds that rank.
     leave,   ///< From a rank that has finalized.
     resume,  ///< From one that uses MPI again, as MPI sessions allow.
     abort,   ///< From a rank that ends the job with status `value`, for the reason in `text`.
+    card,    ///< From a rank, or in answer to `lookup`: `text` tells how to reach it.
+    lookup,  ///< On a line of its own: asks for the card whose key is `value`.
   };
 
   Kind kind;

@@ -45,16 +45,14 @@ Mapping map_memory(const Descriptor& memory, std::size_t bytes) {
   return map(memory, bytes, PROT_READ | PROT_WRITE);
 }
 
-Descriptor Table::write(std::span<const Program> programs, int cpus, bool crowded) {
-  Head head{0, cpus, crowded};
-  for (const Program& program : programs) {
-    head.size += program.ranks;
-  }
+Descriptor Table::write(const Contents& contents) {
+  std::vector<Program> programs = contents.programs;
   std::string bytes;
-  append(bytes, head);
-  for (int rank = 0; rank < head.size; ++rank) {
-    append(bytes, Place{});
+  append(bytes, Head{contents.facts, static_cast<int>(contents.places.size()), static_cast<int>(programs.size())});
+  for (const Place& place : contents.places) {
+    append(bytes, place);
   }
+  programs.push_back({0, {contents.interface, contents.parent_port}});
   std::string entries;
   std::string words;
   for (const Program& program : programs) {

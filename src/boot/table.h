@@ -19,26 +19,41 @@ class Table {
     std::vector<std::string> command;
   };
 
-  /// Writes a table into new memory. `cpus` counts those that the job may use.
-  static Descriptor write(std::span<const Program> programs, int cpus, bool crowded);
+  struct Facts {
+    std::uint64_t id;
+    std::uint64_t secret;
+    std::int32_t cpus;  ///< How many the job may use.
+    std::int32_t crowded;
+  };
+  struct Contents {
+    Facts facts;
+    std::vector<Program> programs;
+    std::vector<Place> places;
+    std::string interface;
+    std::string parent_port;
+  };
+
+  /// Writes a table into new memory.
+  static Descriptor write(const Contents& contents);
   explicit Table(const Descriptor& memory);
 
   int size() const { return head().size; }
-  int cpus() const { return head().cpus; }
-  bool crowded() const { return head().crowded != 0; }
+  const Facts& facts() const { return head().facts; }
   std::span<const Place> places() const {
     return {reinterpret_cast<const Place*>(memory_.data() + sizeof(Head)), static_cast<std::size_t>(size())};
   }
+  std::string interface() const { return program(head().programs).command[0]; }
+  std::string parent_port() const { return program(head().programs).command[1]; }
   int program_of(int rank) const;
   Program program(int index) const;
 
  private:
   // The memory holds a `Head`, a `Place` for each rank, an `Entry` for each program, and then the words of the
-  // commands, each ending in a null.
+  // commands, each ending in a null. One more entry has the job's own texts as its words.
   struct Head {
+    Facts facts;
     std::int32_t size;
-    std::int32_t cpus;
-    std::int32_t crowded;
+    std::int32_t programs;
   };
   struct Entry {
     std::int32_t ranks;

@@ -2,6 +2,7 @@
 
 #include <hwloc.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <memory>
 
@@ -70,6 +71,15 @@ std::vector<Cpus> Machine::objects(Level level, const Cpus& region) const {
     }
   }
   return parts;
+}
+
+Place Machine::place_of(const Cpus& binding) const {
+  const auto around = [&](Level level) {
+    const std::vector<Cpus>& all = objects(level);
+    const auto object = std::ranges::find_if(all, [&](const Cpus& cpus) { return (cpus & binding) == binding; });
+    return static_cast<std::int16_t>(object == all.end() ? -1 : object - all.begin());
+  };
+  return {0, around(Level::numa), around(objects(Level::l3).empty() ? Level::l2 : Level::l3)};
 }
 
 std::string Machine::draw(const Cpus& binding) const {

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "base/place.h"
+
 struct hwloc_topology;
 
 namespace skein::launcher {
@@ -29,6 +31,9 @@ class Machine {
   const std::vector<Cpus>& objects(Level level) const { return objects_[static_cast<int>(level)]; }
   /// Those that reach into `region`, cut down to it.
   std::vector<Cpus> objects(Level level, const Cpus& region) const;
+
+  /// Where a process with this binding runs, on node zero.
+  Place place_of(const Cpus& binding) const;
 
   /// As in "[BB/..][../..] cpus 0,4": brackets hold a package, and slashes part its cores.
   std::string draw(const Cpus& binding) const;

@@ -76,15 +76,18 @@ int run(Plan plan) {
 
   const std::vector<Cpus> bindings = plan.placement.place(machine, size);
   Cpus used;
+  std::vector<Place> places;
   for (int rank = 0; rank < size; ++rank) {
     used |= bindings[rank];
+    places.push_back(machine.place_of(bindings[rank]));
     if (plan.report_bindings) {
       std::fputs(text("rank {} on {}: {}\n", rank, boot::host_name(), machine.draw(bindings[rank])).c_str(), stderr);
     }
   }
   const bool crowded = size > std::min<long>(quota, used.count());
 
-  Supervisor supervisor(plan, spawner, boot::Table::write(programs, quota, crowded), size);
+  const boot::Table::Facts facts{boot::random_id(), boot::random_id(), quota, crowded};
+  Supervisor supervisor(plan, spawner, boot::Table::write({facts, programs, places}), size);
   for (std::size_t index = 0, rank = 0; index < programs.size(); ++index) {
     for (const std::size_t end = rank + programs[index].ranks; rank < end; ++rank) {
       const bool bound = machine.real() && bindings[rank] != machine.allowed();

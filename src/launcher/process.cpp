@@ -12,7 +12,6 @@
 #include <cstring>
 
 #include "base/error.h"
-#include "boot/host.h"
 
 namespace skein::launcher {
 namespace {
@@ -135,7 +134,7 @@ Lifeline::Lifeline(pid_t target) {
 }
 
 bool is_dumping_core(pid_t pid) {
-  return boot::read_file(text("/proc/{}/status", pid)).value_or("").find("\nCoreDumping:\t1") != std::string::npos;
+  return read_file(text("/proc/{}/status", pid)).value_or("").find("\nCoreDumping:\t1") != std::string::npos;
 }
 
 }  // namespace skein::launcher

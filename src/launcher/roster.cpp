@@ -34,6 +34,17 @@ void Roster::hear(Caller& caller) {
     return;  // `catch_up` came first.
   }
   const std::optional<boot::Message> message = caller.line.receive();
+  if (message && message->kind == Kind::lookup) {
+    caller.wanted = message->value;
+    if (const auto card = cards_.find(message->value); card != cards_.end()) {
+      caller.line.send(Kind::card, 0, card->second);
+    }
+    return;
+  }
+  if (message && message->kind == Kind::card && caller.rank >= 0) {
+    post(boot::card_key(seats_[caller.rank].rounds - 1, caller.rank), message->text);
+    return;
+  }
   if (message && caller.rank >= 0) {
     seats_[caller.rank].active = message->kind == Kind::resume;
     if (message->kind == Kind::abort) {
@@ -52,6 +63,15 @@ void Roster::hear(Caller& caller) {
     }
   }
   callers_.remove_if([&](const Caller& other) { return &other == &caller; });
+}
+
+void Roster::post(std::int64_t key, const std::string& card) {
+  cards_[key] = card;
+  for (const Caller& caller : callers_) {
+    if (caller.wanted == key) {
+      caller.line.send(Kind::card, 0, card);
+    }
+  }
 }
 
 void Roster::catch_up(int rank) {
@@ -73,14 +93,14 @@ bool Roster::admit(Caller& caller, std::int64_t rank) {
   check(rank);
   const bool opens_round = seat.rounds == rounds_.size();
   if (opens_round) {
-    rounds_.push_back({boot::make_memory("skein"), boot::random_id(), static_cast<int>(seats_.size())});
+    rounds_.push_back({boot::make_memory("skein"), static_cast<int>(seats_.size())});
   }
   Round& round = rounds_[seat.rounds++];
   seat.holder = &caller;
   seat.active = true;
   caller.rank = rank;
   events_.joined(rank, caller.line.peer());
-  caller.line.send(Kind::grant, round.id, {}, std::array{table_.get(), round.memory.get()});
+  caller.line.send(Kind::grant, seat.rounds - 1, {}, std::array{table_.get(), round.memory.get()});
   if (--round.absent == 0) {
     round.memory = Descriptor();
   }

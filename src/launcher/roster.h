@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <list>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -38,6 +39,7 @@ class Roster {
     boot::Line line;
     std::optional<Watch> watch;
     int rank = -1;
+    std::int64_t wanted = -1;  ///< The key of the card that it waits for.
   };
   struct Seat {
     Caller* holder = nullptr;
@@ -47,12 +49,12 @@ class Roster {
   };
   struct Round {
     Descriptor memory;
-    std::uint64_t id;
     int absent;
   };
 
   void answer();
   void hear(Caller& caller);
+  void post(std::int64_t key, const std::string& card);
   void catch_up(int rank);
   bool admit(Caller& caller, std::int64_t rank);
   void check(int rank);
@@ -66,6 +68,7 @@ class Roster {
   std::list<Caller> callers_;
   std::vector<Seat> seats_;
   std::vector<Round> rounds_;
+  std::map<std::int64_t, std::string> cards_;
 };
 
 }  // namespace skein::launcher

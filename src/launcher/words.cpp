@@ -4,21 +4,8 @@
 #include <climits>
 
 #include "base/error.h"
-#include "boot/host.h"
 
 namespace skein::launcher {
-
-Words split(std::string_view whole, char separator) {
-  Words parts(1);
-  for (const char c : whole) {
-    if (c == separator) {
-      parts.emplace_back();
-    } else {
-      parts.back() += c;
-    }
-  }
-  return parts;
-}
 
 Words words_of(std::string_view line) {
   Words words;
@@ -48,7 +35,7 @@ Words words_of(std::string_view line) {
 
 void for_each_line(const std::string& path, const std::function<void(const Words&)>& take) {
   const std::string failure = text("cannot read {:?}", path);
-  const std::optional<std::string> contents = boot::read_file(path);
+  const std::optional<std::string> contents = read_file(path);
   if (!contents) {
     fail_system(failure);
   }
@@ -71,7 +58,7 @@ void for_each_line(const std::string& path, const std::function<void(const Words
 }
 
 int number(std::string_view digits, std::string_view what, int least) {
-  const std::optional<int> value = boot::to_integer(digits);
+  const std::optional<int> value = to_integer(digits);
   if (!value || *value < least) {
     fail(Errc::arg, "{} is {:?}, but must be a whole number from {} to {}", what, digits, least, INT_MAX);
   }

@@ -5,12 +5,11 @@
 #include <string_view>
 #include <vector>
 
+#include "base/text.h"
+
 namespace skein::launcher {
 
 using Words = std::vector<std::string>;
-
-/// The parts of `whole` between separators, empty ones included.
-Words split(std::string_view whole, char separator);
 
 /// Splits at blanks outside quotes, up to a `#`. Nothing is expanded.
 Words words_of(std::string_view line);

@@ -37,11 +37,19 @@ const boot::Job& look_at_job() {
   return *own_job;
 }
 
-engine::Setup setup_for(const boot::Job& job, bool threads) {
-  return {.job = {.own = job.rank(), .places = job.places(), .crowded = job.crowded()},
+engine::Setup setup_for(boot::Job& job, bool threads) {
+  const Settings settings = Settings::from_environment();
+  const bool named = job.interface().empty() && !settings.interface.empty();
+  return {.job = {.own = job.rank(),
+                  .places = job.places(),
+                  .crowded = job.crowded(),
+                  .secret = job.secret(),
+                  .interface = named && settings.force_ofi ? ip_addresses(settings.interface)[0] : job.interface(),
+                  .publish = [&job](std::string_view card) { job.publish(card); },
+                  .lookup = [&job](int member) { return job.lookup(member); }},
           .threads = threads,
           .seed = engine::ContextId{job.id()}.derive(engine::ContextId::process, job.rank()).value,
-          .settings = Settings::from_environment(),
+          .settings = settings,
           .abort = [](std::string_view reason) { abort(static_cast<int>(Errc::intern), reason); }};
 }
 

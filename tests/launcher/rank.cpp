@@ -30,6 +30,19 @@ void barrier(const Job& job) {
   }
 }
 
+/// Every rank gets every card, which also shows that all have the same id and secret.
+void check_cards(Job& job) {
+  const auto card_of = [&](int rank) {
+    return std::to_string(job.id() ^ job.secret()) + std::string(200, '\0') + std::to_string(rank);
+  };
+  job.publish(card_of(job.rank()));
+  for (int rank = 0; rank < job.size(); ++rank) {
+    if (job.lookup(rank) != card_of(rank)) {
+      job.abort(97, "a card is wrong");
+    }
+  }
+}
+
 /// Says which signals arrive, until SIGTERM does.
 void report_signals(const Job& job) {
   sigset_t signals;
@@ -54,6 +67,11 @@ void take_step(Job& job, const std::string& step, const std::string& value) {
     std::printf("%d %s\n", job.cpus(), job.crowded() ? "crowded" : "roomy");
   } else if (step == "program") {
     std::printf("%d: %d of size %d, %s\n", job.rank(), job.program(), job.program_size(), job.command().back().c_str());
+  } else if (step == "place") {
+    const skein::Place place = job.places()[job.rank()];
+    std::printf("%d: %d %d %d\n", job.rank(), place.node, place.numa, place.cache);
+  } else if (step == "cards") {
+    check_cards(job);
   } else if (step == "pid") {
     std::printf("%d\n", ::getpid());
   } else if (step == "print") {

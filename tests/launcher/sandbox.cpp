@@ -45,7 +45,7 @@ bool eventually(const std::function<bool()>& condition) {
 }
 
 char state_of(pid_t pid) {
-  const std::string stat = boot::read_file(text("/proc/{}/stat", pid)).value_or("");
+  const std::string stat = read_file(text("/proc/{}/stat", pid)).value_or("");
   return stat.empty() ? 'Z' : stat[stat.rfind(')') + 2];
 }
 
@@ -124,7 +124,7 @@ void Sandbox::expect_gone(const std::vector<std::string>& pids) {
 }
 
 std::string Sandbox::read(const std::string& name) const {
-  return boot::read_file(folder_ / name).value_or("");
+  return read_file(folder_ / name).value_or("");
 }
 
 void Sandbox::write(const std::string& name, const std::string& contents) const {

@@ -118,6 +118,18 @@ TEST_F(Starting, AScriptCanRunOneProgramAfterAnother) {
   }
 }
 
+TEST_F(Starting, RanksGetEachOthersCardsInEveryRound) {
+  EXPECT_EQ(sorted(output_of("$RANK cards hello; mpirun -n 2 sh -c '$RANK cards && $RANK cards hello'")),
+            "0 of 1,0 of 2,1 of 2,");
+}
+
+TEST_F(Starting, RanksKnowTheNumaNodeAndCacheThatTheyAreBoundWithin) {
+  const std::string mpirun = "HWLOC_SYNTHETIC='package:2 [numa] l3:2 core:2 pu:1' mpirun ";
+  EXPECT_EQ(sorted(output_of(mpirun + "-n 4 $RANK place")), "0: 0 0 0,1: 0 0 1,2: 0 1 2,3: 0 1 3,");
+  EXPECT_EQ(sorted(output_of(mpirun + "-n 2 $RANK place")), "0: 0 0 -1,1: 0 1 -1,");
+  EXPECT_EQ(output_of(mpirun + "-n 1 $RANK place"), "0: 0 -1 -1\n");
+}
+
 class Tool : public Sandbox {
  protected:
   void expect_ranks_join_through(const std::string& tool, const std::string& arguments) {

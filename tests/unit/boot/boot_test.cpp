@@ -14,10 +14,11 @@ namespace {
 
 TEST(Table, FindsTheProgramOfEachRank) {
   const std::vector<Table::Program> programs = {{2, {"a", "", "two words"}}, {3, {"b"}}};
-  const Table table(Table::write(programs, 4, true));
+  const Table table(Table::write({{1, 2, 4, 1}, programs, std::vector<Place>(5), "10.0.0.1", "port"}));
   EXPECT_EQ(table.size(), 5);
-  EXPECT_EQ(table.cpus(), 4);
-  EXPECT_TRUE(table.crowded());
+  EXPECT_EQ(table.facts().cpus, 4);
+  EXPECT_EQ(table.interface(), "10.0.0.1");
+  EXPECT_EQ(table.parent_port(), "port");
   EXPECT_EQ(table.program_of(1), 0);
   EXPECT_EQ(table.program_of(2), 1);
   EXPECT_EQ(table.program(0).command, programs[0].command);
