@@ -21,9 +21,12 @@ constexpr std::array table = {
             "Whether a receiver may read a large message from the memory of a sender that has gone off to compute."},
     Setting{"SKEIN_RING_RECORDS", &Settings::ring_records, 256, 1, 256,
             "How many fragments may wait in one ring. Small values exercise back-pressure."},
-    Setting{"SKEIN_COLLECTIVES", &Settings::collectives, 0, 0, 3,
-            "Forces the algorithms for small messages (1), large messages (2) or crowded cores (3) on every "
-            "collective. It must be the same on all ranks."},
+    Setting{"SKEIN_COLLECTIVES", &Settings::collectives, 0, 0, 5,
+            "Forces the algorithms for small messages (1), large messages (2), crowded cores (3), shared memory (4) or "
+            "a stage for each level of the machine (5) on every collective. It must be the same on all ranks."},
+    Setting{"SKEIN_REORDER", &Settings::reorder, 0, 0, 1,
+            "Whether `MPI_Cart_create` heeds `reorder`, and renumbers the ranks so that neighbours share a node and a "
+            "cache. It must be the same on all ranks."},
     Setting{"SKEIN_SPIN_US", &Settings::spin_us, 10, 0, 1'000'000'000,
             "Microseconds for which a waiting rank spins before it yields its core. Ranks that outnumber the cores "
             "never spin."},

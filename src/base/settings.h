@@ -16,6 +16,7 @@ struct Settings {
   std::int64_t cross_memory;
   std::int64_t ring_records;
   std::int64_t collectives;
+  std::int64_t reorder;
   std::int64_t spin_us;
   std::int64_t yield_us;
   std::int64_t link_timeout;

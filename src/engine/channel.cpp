@@ -14,7 +14,8 @@ Channel::Channel(Engine& engine, const transport::Members& members, const transp
       receiver_(transport_, sender_, ready_, segment, engine.settings()),
       members_(members),
       presence_(segment.presences()[members.own]),
-      processes_(std::move(processes)) {
+      processes_(std::move(processes)),
+      segment_(segment) {
   if (number == 0) {
     presence_.introduce(engine.seed());
   }
@@ -115,11 +116,32 @@ void Channel::listen() {
   }
 }
 
+bool Channel::look_out() {
+  bool any = false;
+  for (Lookout* next = lookouts_.front(); next != nullptr;) {
+    if (Lookout& lookout = *std::exchange(next, Chain<Lookout>::after(*next)); lookout.over()) {
+      lookouts_.erase(lookout);
+      lookout.join->arrive(ready_);
+      any = true;
+    }
+  }
+  return any;
+}
+
+Need Channel::need_for(int peer) {
+  Need need = sender_.depends_on(peer) ? Need::surely : receiver_.directory().need_for(peer);
+  for (const Lookout* each = lookouts_.front(); each != nullptr; each = Chain<Lookout>::after(*each)) {
+    need = std::max(need, each->peer == peer && each->join->take_interest() ? Need::surely : Need::perhaps);
+  }
+  return need;
+}
+
 [[gnu::flatten]] bool Channel::progress(bool blocked) noexcept {
   std::unique_lock locked(lock_);
   try {
     bool moved = poll();
     moved = sender_.advance() || moved;
+    moved = look_out() || moved;
     if (receiver_.throttle().holding()) [[unlikely]] {
       review_holds(blocked);
     }

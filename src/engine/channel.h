@@ -26,6 +26,9 @@ class Channel : public Counted {
   Engine& engine() const { return engine_; }
   int number() const { return number_; }
   const transport::Members& members() const { return members_; }
+  /// The memory of the members on this node, and this rank's position among them.
+  const transport::Segment& segment() const { return segment_; }
+  int rank_in_segment() const { return static_cast<int>(&presence_ - segment_.presences()); }
   bool joined() const { return static_cast<bool>(processes_); }
   /// Whether every process of `group` is a member.
   bool reaches(const Group& group) const;
@@ -45,6 +48,12 @@ class Channel : public Counted {
     receiver_.start(receive, join);
   }
   void start(Receive& receive, Join& join, Arrival& arrival);
+  void start(Lookout& lookout, Join& join) {
+    const Locked locked(lock_);
+    join.expect();
+    lookout.join = &join;
+    lookouts_.push_back(lookout);
+  }
   void cancel(Send& send);
   void cancel(Receive& receive);
 
@@ -92,7 +101,8 @@ class Channel : public Counted {
   void listen();
   bool poll();
   void review_holds(bool blocked);
-  Need need_for(int peer) { return sender_.depends_on(peer) ? Need::surely : receiver_.directory().need_for(peer); }
+  bool look_out();
+  Need need_for(int peer);
 
   Lock lock_;
   std::uint32_t sends_ = 0;
@@ -101,12 +111,14 @@ class Channel : public Counted {
   int number_;
   int contexts_ = 0;
   Chain<Join> ready_;
+  Chain<Lookout> lookouts_;
   transport::Shm transport_;
   Sender sender_;
   Receiver receiver_;
   const transport::Members& members_;
   transport::Presence& presence_;
   Ref<Group> processes_;
+  transport::Segment segment_;
 };
 
 }  // namespace skein::engine

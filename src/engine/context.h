@@ -49,6 +49,9 @@ class Context : public Counted {
     return static_cast<int>(persistent ? half + persistent_collectives_++ % half : collectives_++ % half);
   }
 
+  /// What collectives keep from one call to the next. Null until the first.
+  Ref<Counted>& collective_state() { return collective_state_; }
+
  private:
   Ref<Channel> channel_;
   ContextId id_;
@@ -56,6 +59,7 @@ class Context : public Counted {
   Ref<Group> peers_;
   Ref<Group> local_addresses_;
   Ref<Group> peer_addresses_;
+  Ref<Counted> collective_state_;
   Queues& queues_;
   int rank_;
   std::uint32_t collectives_ = 0;

@@ -94,6 +94,17 @@ struct Receive {
   }
 };
 
+/// A wait for `peer` to raise a word of shared memory to `least`, after which it rings this rank's doorbell.
+struct Lookout {
+  const std::atomic<std::uint64_t>* word;
+  std::uint64_t least;
+  int peer;
+  Join* join;
+  std::array<Hook<Lookout>, 1> hooks;
+
+  bool over() const { return word->load(std::memory_order_acquire) >= least; }
+};
+
 /// A message that came before its receive. The `Offer`, if it has one, and then the pushed bytes follow it in memory.
 struct Arrival {
   std::array<Hook<Arrival>, 4> hooks;

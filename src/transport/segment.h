@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cstdint>
 
+#include "transport/board.h"
 #include "transport/doorbell.h"
 #include "transport/ring.h"
 
@@ -66,17 +67,23 @@ class Segment {
   std::byte* chunks(int channel, std::size_t kind) const {
     return base_ + start_of(channel) + ports_size() + lanes_size() + chunks_size(kind);
   }
+  /// Each rank's first board, then each one's second, and so on. Their sheets have the same order.
+  Board* boards(int channel) const { return at<Board>(start_of(channel + 1) - sheets_size() - boards_size()); }
+  std::byte* sheets(int channel) const { return base_ + start_of(channel + 1) - sheets_size(); }
 
  private:
   static std::size_t in_pages(std::size_t bytes) { return (bytes + 4095) / 4096 * 4096; }
   std::size_t ports_size() const { return in_pages(ranks_ * sizeof(Port)); }
   std::size_t lanes_size() const { return in_pages(ranks_ * lanes_per_rank * sizeof(Lane)); }
+  std::size_t boards_size() const { return in_pages(ranks_ * Board::per_rank * sizeof(Board)); }
+  std::size_t sheets_size() const { return ranks_ * Board::per_rank * Board::sheet_count * Board::sheet_size; }
   /// Of the classes before `end`.
   std::size_t chunks_size(std::size_t end) const {
     return end == 0 ? 0 : chunks_size(end - 1) + ranks_ * chunk_classes[end - 1].size * chunk_classes[end - 1].count;
   }
   std::size_t start_of(int channel) const {
-    const std::size_t each = ports_size() + lanes_size() + chunks_size(chunk_classes.size());
+    const std::size_t each =
+        ports_size() + lanes_size() + chunks_size(chunk_classes.size()) + boards_size() + sheets_size();
     return in_pages(ranks_ * sizeof(Presence)) + channel * each;
   }
   template <class T>
