@@ -72,9 +72,11 @@ void Run::copy(const Buffer& from, const Buffer& to) {
 }
 
 void Run::end_round() {
+  bool lost = context_.channel().broken();
   while (!awaited_.empty()) {
     const Awaited& awaited = awaited_.pop_front();
     if (awaited.receive.status.error != Errc::success) [[unlikely]] {
+      lost = lost || awaited.receive.status.error == Errc::proc_aborted;
       truncated_ = {awaited.receive.size, awaited.receive.buffer.size};
     }
     if (awaited.length != nullptr) {
@@ -85,6 +87,9 @@ void Run::end_round() {
     }
   }
   round_memory_.reset();
+  if (lost) [[unlikely]] {
+    engine::fail_lost();  // Going on would pass garbage to others.
+  }
 }
 
 }  // namespace skein::coll

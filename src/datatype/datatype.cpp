@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "datatype/encoding.h"
 
 namespace skein {
 namespace {
@@ -65,8 +66,17 @@ void Datatype::commit() {
   }
 }
 
+const Datatype::Portrait& Datatype::portrait() const {
+  const Locked locked(lock_);
+  if (portrait_ == nullptr) {
+    portrait_ = std::make_unique<std::pair<Portrait, std::string>>(Portrait{}, encode(map_.layout()));
+    portrait_->first = {portrait_->second, extent()};
+  }
+  return portrait_->first;
+}
+
 std::string Datatype::name() const {
-  const Locked locked(name_lock_);
+  const Locked locked(lock_);
   if (name_) {
     return *name_;
   }
@@ -74,7 +84,7 @@ std::string Datatype::name() const {
 }
 
 void Datatype::set_name(std::string_view name) {
-  const Locked locked(name_lock_);
+  const Locked locked(lock_);
   name_ = std::make_unique<std::string>(name);
 }
 

@@ -90,6 +90,14 @@ class Datatype : public Object<Datatype> {
   std::int64_t values() const { return values_; }
   std::int64_t external_size() const { return external_size_; }
 
+  /// What another process needs to find the elements' bytes.
+  struct Portrait {
+    std::string_view layout;  // Encoded.
+    std::int64_t extent;
+  };
+  /// It is drawn on the first call, and lasts as long as the type.
+  const Portrait& portrait() const;
+
   bool committed() const { return committed_; }
   void commit();
 
@@ -115,8 +123,9 @@ class Datatype : public Object<Datatype> {
   int depth_ = 0;
   Combiner combiner_ = Combiner::named;
   std::unique_ptr<Arguments> arguments_;
-  mutable Lock name_lock_;
+  mutable Lock lock_;
   std::unique_ptr<std::string> name_;
+  mutable std::unique_ptr<std::pair<Portrait, std::string>> portrait_;
 
  public:
   /// Last, so that what a send reads shares a cache line or two.

@@ -10,7 +10,7 @@ Channel::Channel(Engine& engine, const transport::Members& members, const transp
     : engine_(engine),
       number_(number),
       transport_(segment, number, members.own, engine.settings()),
-      sender_(transport_, ready_, members.size(), engine.settings(), members.crowded),
+      sender_(transport_, ready_, members, engine.settings()),
       receiver_(transport_, sender_, ready_, segment, engine.settings()),
       members_(members),
       presence_(segment.presences()[members.own]),
@@ -60,9 +60,10 @@ void Channel::cancel(Receive& receive) {
 
 bool Channel::probe(Receive& receive, Arrival** taken) {
   const Locked locked(lock_);
-  Arrival* arrival = receiver_.probe(receive);
+  Arrival* arrival = receiver_.probe(receive, taken != nullptr);
   if (arrival == nullptr) {
-    return false;
+    receive.status.error = Errc::proc_aborted;
+    return is_lost(receive.peer);
   }
   receive.status = arrival->status();
   if (taken != nullptr) {
@@ -119,7 +120,11 @@ void Channel::listen() {
 bool Channel::look_out() {
   bool any = false;
   for (Lookout* next = lookouts_.front(); next != nullptr;) {
-    if (Lookout& lookout = *std::exchange(next, Chain<Lookout>::after(*next)); lookout.over()) {
+    if (Lookout& lookout = *std::exchange(next, Chain<Lookout>::after(*next));
+        lookout.over() || is_lost(lookout.peer)) {
+      if (!lookout.over()) {
+        broken_ = true;  // That is how its collective hears.
+      }
       lookouts_.erase(lookout);
       lookout.join->arrive(ready_);
       any = true;
@@ -175,6 +180,33 @@ Need Channel::need_for(int peer) {
     }
     return need;
   });
+}
+
+void Channel::tend() {
+  const Locked locked(lock_);
+  if (!lost_.empty()) {
+    sender_.abandon(lost_);
+    receiver_.abandon(lost_, broken());
+  }
+}
+
+void Channel::lose(int peer) {
+  while (progress(false)) {  // What it sent before it went still counts.
+  }
+  const Locked locked(lock_);
+  lost_.resize(members_.size());
+  if (peer == any_source) {
+    lost_.assign(lost_.size(), true);
+    broken_ = true;
+    ++presence_.proof;  // The members that live on must not read the buffers of sends that fail.
+  } else {
+    lost_[peer] = true;
+  }
+}
+
+bool Channel::has_lost(int peer) {
+  const Locked locked(lock_);
+  return is_lost(peer);
 }
 
 bool Channel::flushed() {

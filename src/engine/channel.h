@@ -57,7 +57,8 @@ class Channel : public Counted {
   void cancel(Send& send);
   void cancel(Receive& receive);
 
-  /// Whether `receive` would find a message now; if so, fills in its status. With `taken`, also removes that message.
+  /// Whether `receive` would find a message now; if so, fills in its status, which has an error if none can ever come.
+  /// With `taken`, also removes that message.
   bool probe(Receive& receive, Arrival** taken);
 
   /// Has `then(argument)` called by progress once `join` is done. Returns false, and does not, if it is done already.
@@ -85,8 +86,13 @@ class Channel : public Counted {
   bool armed() const { return presence_.doorbell.armed(); }
   /// Adds the descriptors that must end a sleep too. Returns false if there is work to do first.
   virtual bool prepare_to_sleep(std::vector<pollfd>& /*descriptors*/) { return true; }
-  /// Called now and then on a joined channel, to look after its members.
-  virtual void tend() {}
+  /// Called now and then on a joined channel. It fails whatever needs a peer that is lost.
+  virtual void tend();
+
+  /// Notes that `peer` has left or, for `any_source`, that one has died and so broken the channel for all.
+  void lose(int peer);
+  bool has_lost(int peer);
+  bool broken() const { return broken_.load(std::memory_order_relaxed); }
 
  private:
   friend class Request;
@@ -98,6 +104,7 @@ class Channel : public Counted {
     }
   }
   Ref<Group> translate(const Group& group) const;
+  bool is_lost(int peer) const { return peer == any_source ? broken() : !lost_.empty() && lost_[peer]; }
   void listen();
   bool poll();
   void review_holds(bool blocked);
@@ -119,6 +126,8 @@ class Channel : public Counted {
   transport::Presence& presence_;
   Ref<Group> processes_;
   transport::Segment segment_;
+  std::vector<bool> lost_;  // By peer, or empty.
+  std::atomic<bool> broken_ = false;
 };
 
 }  // namespace skein::engine

@@ -5,6 +5,12 @@
 
 namespace skein::engine {
 
+Directory::~Directory() {
+  queues_.for_each([](const std::unique_ptr<Queues>& queues) {
+    std::for_each(queues->matchers.begin(), queues->matchers.end(), std::mem_fn(&Matcher::clear));
+  });
+}
+
 Queues& Directory::find_or_add(std::uint64_t id) {
   std::unique_ptr<Queues>& queues = queues_[id];
   if (queues == nullptr) {
@@ -29,6 +35,16 @@ void Directory::close(Queues& queues) {
     last_ = nullptr;
     queues_.erase(queues.id);
   }
+}
+
+std::vector<Receive*> Directory::posted_receives() const {
+  std::vector<Receive*> posted;
+  queues_.for_each([&](const std::unique_ptr<Queues>& queues) {
+    for (const Matcher& matcher : queues->matchers) {
+      matcher.for_each_receive([&](Receive& receive) { posted.push_back(&receive); });
+    }
+  });
+  return posted;
 }
 
 Need Directory::need_for(int peer) const {

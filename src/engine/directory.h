@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <vector>
 
 #include "engine/matcher.h"
 #include "group/group.h"
@@ -21,6 +22,8 @@ struct Queues {
 /// Finds the queues of the context that a message names.
 class Directory {
  public:
+  ~Directory();
+
   Matcher& matcher_of(std::uint64_t context) {
     const std::uint64_t id = context & ~collective_bit;
     if (last_ == nullptr || last_->id != id) [[unlikely]] {
@@ -33,6 +36,7 @@ class Directory {
   Queues& open(std::uint64_t id, const Group& local, const Group& peers);
   void close(Queues& queues);
 
+  std::vector<Receive*> posted_receives() const;
   /// How much the posted receives depend on the process `peer`. It looks at every one.
   Need need_for(int peer) const;
 

@@ -47,7 +47,7 @@ Receive* Matcher::earliest_indexed(int source, int tag) const {
   return earliest;
 }
 
-Receive* Matcher::search_receives(int source, int tag) {
+Receive* Matcher::find_receive(int source, int tag) {
   Receive* found = earliest_indexed(source, tag);
   Receive* next = recent_.front();
   for (int scanned = 0; found == nullptr && next != nullptr && scanned < short_scan; ++scanned) {
@@ -64,9 +64,6 @@ Receive* Matcher::search_receives(int source, int tag) {
       ++indexed_receives_;
     }
     found = earliest_indexed(source, tag);
-  }
-  if (found != nullptr) {
-    withdraw(*found);
   }
   return found;
 }
@@ -124,6 +121,14 @@ void Matcher::add(Arrival& arrival) {
     if (!indexes_->arrivals[pattern].empty()) {
       index(arrival, pattern);
     }
+  }
+}
+
+void Matcher::clear() {
+  while (!arrived_.empty()) {
+    Arrival& arrival = *arrived_.front();
+    remove(arrival);
+    ::operator delete(&arrival);
   }
 }
 

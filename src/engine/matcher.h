@@ -20,8 +20,14 @@ class Matcher {
       recent_.pop_front();
       return first;
     }
-    return search_receives(source, tag);
+    Receive* found = find_receive(source, tag);
+    if (found != nullptr) {
+      withdraw(*found);
+    }
+    return found;
   }
+  /// The same, but it stays.
+  Receive* find_receive(int source, int tag);
 
   void post(Receive& receive) {
     receive.order = 0;
@@ -32,7 +38,7 @@ class Matcher {
   template <class Visit>
   void for_each_receive(Visit visit) const {
     const auto along = [&](const Chain<Receive>& chain) {
-      for (const Receive* next = chain.front(); next != nullptr; next = Chain<Receive>::after(*next)) {
+      for (Receive* next = chain.front(); next != nullptr; next = Chain<Receive>::after(*next)) {
         visit(*next);
       }
     };
@@ -48,6 +54,8 @@ class Matcher {
   Arrival* find_offer(int peer, std::uint32_t token);
   void add(Arrival& arrival);
   void remove(Arrival& arrival);
+  /// Frees the arrivals, which the receiver has allocated.
+  void clear();
   bool has_arrivals() const { return !arrived_.empty(); }
 
  private:
@@ -73,7 +81,6 @@ class Matcher {
   static std::uint64_t key(int source, int tag, unsigned pattern = exact);
 
   Indexes& indexes();
-  Receive* search_receives(int source, int tag);
   Receive* earliest_indexed(int source, int tag) const;
   Arrival* search_arrivals(int source, int tag);
   void index(Arrival& arrival, unsigned pattern);

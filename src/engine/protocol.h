@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "transport/cross_memory.h"
 #include "transport/header.h"
 
 namespace skein::engine {
@@ -18,7 +19,7 @@ enum class Kind : std::uint8_t {
   go,         ///< The offer is matched: send what was not pushed.
   rest,       ///< Bytes that follow a `go`, at the offset in `context`.
   pulled,     ///< The receiver has read the message from the sender's memory: send no more of it.
-  revoke,     ///< The sender would like to cancel its offer.
+  revoke,     ///< The sender would like to cancel its offer, or has if that is contestable.
   revoked,    ///< The offer was still unmatched, and is dropped.
   hold,       ///< The receiver has buffered too much: open no more messages.
   resume,     ///< Ends a `hold`.
@@ -26,10 +27,12 @@ enum class Kind : std::uint8_t {
 
 struct Offer {
   std::uint64_t size;
-  /// Where the message lies in the sender's memory, or zero if it has gaps.
-  std::uint64_t address;
+  transport::Whereabouts where;
   std::uint32_t token;
 };
+
+/// Set in the token of an offer that its sender may cancel unaided. Both sides then `settle` its fate first.
+inline constexpr std::uint32_t contestable = 1U << 31;
 
 constexpr Header with_kind(const Header& header, Kind kind, std::size_t size = 0) {
   return {header.context, header.source, header.tag, header.signature,

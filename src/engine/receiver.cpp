@@ -3,8 +3,6 @@
 #include <cstring>
 #include <new>
 
-#include "transport/cross_memory.h"
-
 namespace skein::engine {
 namespace {
 
@@ -48,8 +46,43 @@ void Receiver::cancel(Receive& receive) {
   }
 }
 
-Arrival* Receiver::probe(const Receive& receive) {
-  Arrival* arrival = receive.matcher->find_arrival(receive.source, receive.tag);
+void Receiver::abandon(const std::vector<bool>& lost, bool wildcards) {
+  for (Receive* receive : directory_.posted_receives()) {
+    if (receive->peer == any_source ? wildcards : lost[receive->peer]) {
+      receive->matcher->withdraw(*receive);
+      begin(*receive, receive->source, receive->tag, 0);
+      fail(*receive);
+    }
+  }
+  for (std::size_t peer = 0; peer < flows_.size(); ++peer) {
+    Flow& flow = flows_[peer];
+    while (lost[peer] && (flow.receive != nullptr || !flow.streams.empty())) {
+      fail(flow.receive != nullptr ? *std::exchange(flow.receive, nullptr) : *flow.streams.front());
+    }
+  }
+}
+
+void Receiver::fail(Receive& receive) {
+  receive.status.error = Errc::proc_aborted;
+  finish(receive);
+}
+
+bool Receiver::stands(int peer, const Offer& offer, Verdict wish) {
+  return (offer.token & contestable) == 0 || transport_.settle(peer, offer.token, wish) != Verdict::cancelled;
+}
+
+Arrival* Receiver::find(const Receive& receive, Verdict wish) {
+  while (Arrival* arrival = receive.matcher->find_arrival(receive.source, receive.tag)) {
+    if (!arrival->offered || stands(arrival->peer, arrival->offer(), wish)) {
+      return arrival;
+    }
+    drop(*receive.matcher, *arrival);
+  }
+  return nullptr;
+}
+
+Arrival* Receiver::probe(const Receive& receive, bool wanted) {
+  Arrival* arrival = find(receive, wanted ? Verdict::matched : Verdict::open);
   if (arrival == nullptr) {
     throttle_.probed(receive.peer);
   }
@@ -100,13 +133,14 @@ bool Receiver::take_offer(const Fragment& fragment) {
   Offer offer;
   std::memcpy(&offer, fragment.data, sizeof offer);
   Matcher& matcher = directory_.matcher_of(header.context);
-  Receive* receive = matcher.take_receive(header.source, header.tag);
-  if (receive == nullptr) {
+  Receive* receive = matcher.find_receive(header.source, header.tag);
+  if (receive == nullptr || !stands(fragment.peer, offer, Verdict::matched)) {
     keep(matcher, {fragment.peer, header, nullptr, 0}, &offer);
     return true;
   }
+  matcher.withdraw(*receive);
   begin(*receive, header.source, header.tag, offer.size);
-  flows_[fragment.peer].aim(receive, nullptr);
+  flows_[fragment.peer].aim(header.size() > 0 ? receive : nullptr, nullptr);
   accept(*receive, fragment.peer, offer, header.size());
   return deliver(*receive, 0, nullptr, 0);
 }
@@ -114,8 +148,9 @@ bool Receiver::take_offer(const Fragment& fragment) {
 bool Receiver::take_more(const Fragment& fragment) {
   Flow& flow = flows_[fragment.peer];
   flow.moved = true;
-  if (flow.receive != nullptr) {
-    return deliver(*flow.receive, flow.receive->received, fragment.data, fragment.length);
+  if (Receive* receive = flow.receive) {
+    flow.receive = receive->received + fragment.length < receive->size ? receive : nullptr;
+    return deliver(*receive, receive->received, fragment.data, fragment.length);
   }
   if (Arrival* arrival = flow.arrival) {
     std::memcpy(arrival->data() + arrival->received, fragment.data, fragment.length);
@@ -127,10 +162,14 @@ bool Receiver::take_more(const Fragment& fragment) {
 void Receiver::revoke(const Fragment& fragment) {
   Matcher& matcher = directory_.matcher_of(fragment.header.context);
   if (Arrival* arrival = matcher.find_offer(fragment.peer, token_in(fragment.header))) {
-    matcher.remove(*arrival);
-    discard(*arrival);
-    sender_.tell(fragment.peer, about(token_in(fragment.header), Kind::revoked));
+    drop(matcher, *arrival);
   }
+}
+
+void Receiver::drop(Matcher& matcher, Arrival& arrival) {
+  sender_.tell(arrival.peer, about(arrival.offer().token, Kind::revoked));
+  matcher.remove(arrival);
+  discard(arrival);
 }
 
 void Receiver::keep(Matcher& matcher, const Fragment& fragment, const Offer* offer) {
@@ -170,7 +209,7 @@ void Receiver::accept(Receive& receive, int peer, const Offer& offer, std::size_
     flow.streams.push_back(receive);
     receive.token = offer.token;
     receive.sender = peer;
-    receive.address = offer.address;
+    receive.where = offer.where;
   }
   sender_.tell(peer, about(offer.token, Kind::go));
 }
@@ -178,6 +217,8 @@ void Receiver::accept(Receive& receive, int peer, const Offer& offer, std::size_
 void Receiver::end_stream(Receive& receive) {
   Flow& flow = flows_[receive.sender];
   flow.streams.erase(receive);
+  flow.receive = flow.receive == &receive ? nullptr : flow.receive;
+  flow.pulled = nullptr;
   if (flow.streams.empty()) {
     std::erase(streaming_, receive.sender);
   }
@@ -198,7 +239,7 @@ bool Receiver::review_streams() {
 
 bool Receiver::pull(int peer, Receive& receive) {
   // Bytes read here may prove stale and be written again, which a fold would count twice.
-  if (receive.address == 0 || receive.fold != nullptr) {
+  if (receive.where.address == 0 || receive.fold != nullptr) {
     return false;
   }
   Flow& flow = flows_[peer];
@@ -206,7 +247,10 @@ bool Receiver::pull(int peer, Receive& receive) {
   const Buffer part = receive.buffer.slice(offset, std::min(receive.status.bytes - offset, pull_step));
   std::vector<std::byte> packed(part.layout != nullptr ? part.size : 0);
   std::byte* to = packed.empty() ? part.data : packed.data();
-  flow.readable = transport::read_remote(presences_[peer], receive.address + offset, {to, part.size});
+  if (flow.pulled == nullptr) {
+    flow.pulled = std::make_unique<transport::RemoteBuffer>(presences_[peer], receive.where);
+  }
+  flow.readable = flow.pulled->read(offset, {to, part.size}, [&] { return transport_.drained(peer); });
   // If the sender has sent anything since, it may have finished and reused its buffer. Its fragments then decide.
   if (!transport_.drained(peer)) {
     flow.readable = true;

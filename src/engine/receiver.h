@@ -21,7 +21,7 @@ class Receiver {
   Throttle& throttle() { return throttle_; }
 
   void start(Receive& receive, Join& join) {
-    if (Arrival* arrival = receive.matcher->find_arrival(receive.source, receive.tag)) {
+    if (Arrival* arrival = receive.matcher->has_arrivals() ? find(receive, Verdict::matched) : nullptr) {
       receive.matcher->remove(*arrival);
       start(receive, join, *arrival);
       return;
@@ -35,8 +35,12 @@ class Receiver {
   void start(Receive& receive, Join& join, Arrival& arrival);
   void cancel(Receive& receive);
 
-  /// The unexpected message that `receive` would take. It stays in the matcher.
-  Arrival* probe(const Receive& receive);
+  /// Fails the receives from the peers that are `lost`, and with `wildcards` those from any.
+  void abandon(const std::vector<bool>& lost, bool wildcards);
+
+  /// The unexpected message that `receive` would take. It stays in the matcher, but if it is `wanted` its sender can no
+  /// longer cancel it.
+  Arrival* probe(const Receive& receive, bool wanted);
 
   /// Takes one fragment. Returns false if that ends the last receive of its context, since the program is then likely
   /// to post another, and reading on would only copy its message twice.
@@ -62,6 +66,8 @@ class Receiver {
   bool pull_stalled() { return !streaming_.empty() && review_streams(); }
 
  private:
+  using Verdict = transport::Shm::Verdict;
+
   /// What is under way from one peer.
   struct Flow {
     /// Where the pushed bytes of the message last opened go. If both are null, they are no longer wanted.
@@ -70,6 +76,7 @@ class Receiver {
     /// The receives whose `go` has been sent, in that order, and when the first was last seen to have moved.
     Chain<Receive> streams;
     Clock::time_point moved_at;
+    std::unique_ptr<transport::RemoteBuffer> pulled;  // The first's, once it has stalled.
     bool moved = false;
     bool readable = true;  // Until reading the peer's memory has failed.
 
@@ -115,6 +122,10 @@ class Receiver {
   bool take_other(const Fragment& fragment);
   bool take_offer(const Fragment& fragment);
   bool take_more(const Fragment& fragment);
+  bool stands(int peer, const Offer& offer, Verdict wish);
+  Arrival* find(const Receive& receive, Verdict wish);
+  void drop(Matcher& matcher, Arrival& arrival);
+  void fail(Receive& receive);
   void revoke(const Fragment& fragment);
   void keep(Matcher& matcher, const Fragment& fragment, const Offer* offer);
   void discard(Arrival& arrival);

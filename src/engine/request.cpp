@@ -76,6 +76,9 @@ void Request::report_more(Status& status) {
     if (receives_) {
       receive_.check();
     }
+    if (sends_) {
+      send_.check();
+    }
     if (operation_ != nullptr) {
       operation_->report(*this, status);
     }

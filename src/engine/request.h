@@ -106,7 +106,7 @@ class Request {
     } else if (sends_) {
       status.cancelled = send_.stage == Send::Stage::cancelled;
     }
-    if (operation_ != nullptr || status.error != Errc::success) {
+    if (operation_ != nullptr || status.error != Errc::success || (sends_ && send_.stage == Send::Stage::failed)) {
       report_more(status);
     }
   }

@@ -24,14 +24,16 @@ std::size_t fragment_length(const Buffer& message, std::size_t most) {
 
 }  // namespace
 
-Sender::Sender(transport::Shm& transport, Chain<Join>& ready, int peers, const Settings& settings, bool crowded)
+Sender::Sender(transport::Shm& transport, Chain<Join>& ready, const transport::Members& members,
+               const Settings& settings)
     : transport_(transport),
       ready_(ready),
       eager_limit_(settings.eager_limit),
       at_once_limit_(std::min<std::int64_t>(eager_limit_, Shm::medium_fragment)),
       // Ranks that share a core share its cache, which large chunks would overflow.
-      longest_fragment_(crowded ? Shm::medium_fragment : Shm::largest_fragment),
-      flows_(peers) {}
+      longest_fragment_(members.crowded ? Shm::medium_fragment : Shm::largest_fragment),
+      flows_(members.size()),
+      own_(members.own) {}
 
 void Sender::start(Send& send, Join& join) {
   join.expect();
@@ -49,8 +51,45 @@ void Sender::cancel(Send& send) {
     flows_[send.peer].queued.erase(send);
     finish(send, Stage::cancelled);
   } else if (send.stage == Stage::opened && send.token != 0) {
-    tell(send.peer, about(send.token, Kind::revoke, send.envelope.context));
+    const int peer = send.peer;
+    const Header revocation = about(send.token, Kind::revoke, send.envelope.context);
+    if ((send.token & contestable) == 0) {
+      tell(peer, revocation);
+    } else if (transport_.settle(own_, send.token, Shm::Verdict::cancelled) == Shm::Verdict::cancelled) {
+      withdraw(send, Stage::cancelled);
+      note_verdict(token_in(revocation), true);  // Until the receiver has seen this one.
+      tell(peer, revocation);
+    }
   }
+}
+
+void Sender::abandon(const std::vector<bool>& lost) {
+  std::vector<Send*> offered;
+  offered_.for_each([&](Send* send) { offered.push_back(send); });
+  for (Send* send : offered) {
+    if (lost[send->peer]) {
+      withdraw(*send, Stage::failed);
+    }
+  }
+  for (const int peer : busy_) {
+    Flow& flow = flows_[peer];
+    if (lost[peer]) {
+      flow.notes.clear();
+      while (flow.pushing != nullptr || !flow.queued.empty()) {
+        withdraw(flow.pushing != nullptr ? *flow.pushing : flow.queued.pop_front(), Stage::failed);
+      }
+    }
+  }
+}
+
+/// Ends a send that has left the queue, before all of it has gone.
+void Sender::withdraw(Send& send, Stage stage) {
+  Flow& flow = flows_[send.peer];
+  if (send.stage == Stage::matched && send.pushed < send.buffer.size) {
+    flow.streams.erase(send);
+  }
+  flow.pushing = flow.pushing == &send ? nullptr : flow.pushing;
+  finish(send, stage);
 }
 
 void Sender::tell(int peer, const Header& header) {
@@ -77,12 +116,10 @@ void Sender::hear(int peer, const Header& header) {
         finish(send);
       }
     } else {
-      if (kind == Kind::pulled) {
-        flow.streams.erase(send);
-      }
-      flow.pushing = flow.pushing == &send ? nullptr : flow.pushing;
-      finish(send, kind == Kind::pulled ? Stage::done : Stage::cancelled);
+      withdraw(send, kind == Kind::pulled ? Stage::done : Stage::cancelled);
     }
+  } else if (kind == Kind::revoked) {
+    note_verdict(token_in(header), false);
   }
   flush(peer);
 }
@@ -149,11 +186,19 @@ bool Sender::flush_pushes(Flow& flow) {
   return true;
 }
 
-std::uint32_t Sender::next_token() {
+std::uint32_t Sender::next_token(const Send& send) {
+  const std::uint32_t mark = send.nonblocking && !verdicts_in_use_.all() ? contestable : 0;
   do {
-    ++last_token_;
-  } while (last_token_ == 0 || offered_.find(last_token_) != nullptr);  // The count wraps.
-  return last_token_;
+    last_token_ = (last_token_ + 1) % contestable;
+  } while (mark != 0 ? verdicts_in_use_[last_token_ % transport::verdict_count]
+                     : last_token_ == 0 || offered_.find(last_token_) != nullptr);
+  return last_token_ | mark;
+}
+
+void Sender::note_verdict(std::uint32_t token, bool in_use) {
+  if ((token & contestable) != 0) {
+    verdicts_in_use_[token % transport::verdict_count] = in_use;
+  }
 }
 
 bool Sender::open(Send& send) {
@@ -170,8 +215,10 @@ bool Sender::open(Send& send) {
     send.pushed = small   ? size
                   : leads ? std::min<std::size_t>(size, Shm::largest_fragment / send.fragment * send.fragment)
                           : 0;
-    const Offer offer{size, send.buffer.layout == nullptr ? reinterpret_cast<std::uintptr_t>(send.buffer.data) : 0,
-                      next_token()};
+    // Describing a type takes time, which a sender that stays in the library can save.
+    const bool shown = send.pushed < size && (send.nonblocking || send.buffer.layout == nullptr);
+    const Offer offer{size, shown ? transport::Whereabouts::of(send.buffer) : transport::Whereabouts{},
+                      next_token(send)};
     const Header header = with_kind(send.envelope, Kind::offer, send.pushed);
     if (!transport_.try_send(send.peer, header, bytes_of(&offer), 0, sizeof offer)) {
       return false;
@@ -179,6 +226,7 @@ bool Sender::open(Send& send) {
     ++fragments_;
     send.token = offer.token;
     offered_[send.token] = &send;
+    note_verdict(send.token, true);
   }
   send.stage = Stage::opened;
   return true;
@@ -205,6 +253,7 @@ bool Sender::send_fragment(Send& send, const Header& header, std::size_t end) {
 void Sender::finish(Send& send, Stage stage) {
   if (send.token != 0) {
     offered_.erase(send.token);
+    note_verdict(send.token, false);
   }
   send.stage = stage;
   send.join->arrive(ready_);

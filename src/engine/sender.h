@@ -1,10 +1,12 @@
 #pragma once
 
+#include <bitset>
 #include <list>
 #include <vector>
 
 #include "base/flat_map.h"
 #include "engine/transfer.h"
+#include "transport/members.h"
 #include "transport/shm.h"
 
 namespace skein::engine {
@@ -13,7 +15,7 @@ namespace skein::engine {
 /// no room waits here. The body of a large message goes last, so it never delays a small one.
 class Sender {
  public:
-  Sender(transport::Shm& transport, Chain<Join>& ready, int peers, const Settings& settings, bool crowded);
+  Sender(transport::Shm& transport, Chain<Join>& ready, const transport::Members& members, const Settings& settings);
 
   /// Sends a standard-mode message that is one fragment, if nothing is ahead of it and there is room.
   bool try_at_once(int peer, const Header& envelope, const Buffer& buffer) {
@@ -24,6 +26,9 @@ class Sender {
   void start(Send& send, Join& join);
   /// The send ends as usual, or with its stage `cancelled`.
   void cancel(Send& send);
+
+  /// Fails the sends to the peers that are `lost`.
+  void abandon(const std::vector<bool>& lost);
 
   /// Sends a fragment that is only a header, ahead of any data that waits.
   void tell(int peer, const Header& header);
@@ -59,9 +64,11 @@ class Sender {
   void flush(int peer);
   bool flush_notes(int peer, Flow& flow);
   bool flush_pushes(Flow& flow);
-  std::uint32_t next_token();
+  std::uint32_t next_token(const Send& send);
+  void note_verdict(std::uint32_t token, bool in_use);
   bool open(Send& send);
   bool send_fragment(Send& send, const Header& header, std::size_t end);
+  void withdraw(Send& send, Send::Stage stage);
   void finish(Send& send, Send::Stage stage = Send::Stage::done);
 
   transport::Shm& transport_;
@@ -72,6 +79,8 @@ class Sender {
   std::vector<Flow> flows_;
   std::vector<int> busy_;  // The peers that are held, or for which something waits.
   FlatMap<Send*> offered_;
+  std::bitset<transport::verdict_count> verdicts_in_use_;
+  int own_;
   std::uint32_t last_token_ = 0;
   std::uint64_t fragments_ = 0;
 };

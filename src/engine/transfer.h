@@ -26,14 +26,21 @@ struct Status {
   bool cancelled = false;
 };
 
+/// Throws the error of an operation that needs a process of another job, which has gone.
+[[noreturn, gnu::cold]] inline void fail_lost() {
+  fail(Errc::proc_aborted, "a process of a connected job has ended");
+}
+
 /// One message on its way out. It stays where it is until its join hears of it, and can then be started again.
 struct Send {
-  enum class Stage : std::uint8_t { queued, opened, matched, done, cancelled };
+  enum class Stage : std::uint8_t { queued, opened, matched, done, cancelled, failed };
 
   Header envelope;
   Buffer buffer;
   int peer;
   bool synchronous;
+  /// Whether the program gets control back before it ends, and so may cancel it or go off to compute.
+  bool nonblocking;
 
   // The sender's own.
   Stage stage;
@@ -43,6 +50,12 @@ struct Send {
   std::uint32_t pushed;
   std::uint32_t token;  // Zero unless it was offered.
   std::array<Hook<Send>, 1> hooks;
+
+  void check() const {
+    if (stage == Stage::failed) [[unlikely]] {
+      fail_lost();
+    }
+  }
 };
 
 /// Makes a receive combine what arrives with local data, straight from the transport's memory.
@@ -71,9 +84,9 @@ struct Receive {
   // The receiver's own.
   bool posted;
   std::uint64_t order;  // Zero unless the matcher has indexed it.
-  std::uint32_t token;  // Zero unless part of the message is streamed, from `sender`, which keeps it at `address`.
+  std::uint32_t token;  // Zero unless part of the message is streamed, from `sender`, which keeps it `where`.
   int sender;
-  std::uint64_t address;
+  transport::Whereabouts where;
   std::size_t received;
   Join* join;
   std::array<Hook<Receive>, 1> hooks;
@@ -85,8 +98,11 @@ struct Receive {
     posted = false;
   }
 
-  /// Throws if the message did not fit.
+  /// Throws if the message did not fit, or will never come.
   void check() const {
+    if (status.error == Errc::proc_aborted) [[unlikely]] {
+      fail_lost();
+    }
     if (status.error != Errc::success) [[unlikely]] {
       fail(status.error, "the message from rank {} has {} bytes, but the buffer holds {}", status.source, size,
            buffer.size);

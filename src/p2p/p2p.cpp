@@ -36,10 +36,11 @@ struct Replacement final : engine::Operation {
 
 void send_and_wait(const Context& context, const Outgoing& message) {
   const Held held(context, message.buffer);
-  engine::Send send = address(context, message);
+  engine::Send send = address(context, message, false);
   engine::Join join;
   context.channel().start(send, join);
   context.engine().wait(context.channel(), join);
+  send.check();
 }
 
 [[gnu::flatten]] void receive(const Context& context, const Incoming& message, Status& status) {
@@ -52,11 +53,13 @@ void send_and_wait(const Context& context, const Outgoing& message) {
   const Held held(context, out.buffer, in.buffer);
   engine::Join join;
   engine::Send send;
+  send.stage = engine::Send::Stage::done;
   if (!try_send(context, out)) {
-    send = address(context, out);
+    send = address(context, out, false);
     context.channel().start(send, join);
   }
   receive_joined(context, in, join, status);
+  send.check();
 }
 
 void replace(const Context& context, const Outgoing& out, const Incoming& in, Status& status) {

@@ -32,8 +32,9 @@ inline engine::Header envelope_of(const Context& context, int tag) {
   return {.context = context.id().value, .source = context.rank(), .tag = tag};
 }
 
-inline engine::Send address(const Context& context, const Outgoing& message) {
-  return {envelope_of(context, message.tag), message.buffer, address_of(context, message.rank), message.synchronous};
+inline engine::Send address(const Context& context, const Outgoing& message, bool nonblocking = true) {
+  return {envelope_of(context, message.tag), message.buffer, address_of(context, message.rank), message.synchronous,
+          nonblocking};
 }
 
 inline void address(engine::Receive& receive, const Context& context, const Incoming& message) {

@@ -33,6 +33,12 @@ class End : public engine::Operation {
 
   void cancel(Request& /*request*/) final { fail(Errc::request, "a partitioned transfer cannot be cancelled"); }
 
+  void report(Request& /*request*/, Status& /*status*/) override {
+    if (rank_ != proc_null && channel().has_lost(address_of(*context_, rank_))) {
+      engine::fail_lost();
+    }
+  }
+
   void check(int partition) const {
     if (partition < 0 || partition >= partitions_) {
       fail(Errc::arg, "the partition is {}, but the request has {}", partition, partitions_);
@@ -126,7 +132,8 @@ class ReceivingEnd final : public End {
     }
   }
 
-  void report(Request& /*request*/, Status& status) override {
+  void report(Request& request, Status& status) override {
+    End::report(request, status);
     status = {rank_, rank_ == proc_null ? any_tag : tag_, std::min<std::size_t>(plan_.size, buffer_.size)};
     if (plan_.size > buffer_.size) {
       fail(Errc::truncate, "the message from rank {} has {} bytes, but the buffer holds {}", rank_, plan_.size,
@@ -176,7 +183,7 @@ class ReceivingEnd final : public End {
 
   int tag_;
   Request* request_ = nullptr;
-  Plan plan_{};
+  Plan plan_{0, 1};
   engine::Receive plan_receive_{};
   Join plan_join_{};
   std::atomic<bool> planned_ = false;

@@ -40,6 +40,7 @@ bool probe(Context& context, int rank, int tag, bool block, Status& status, Ref<
   } else if (!context.engine().test(context.channel(), found)) {
     return false;
   }
+  pattern.check();
   status = pattern.status;
   if (arrival != nullptr) {
     *taken = make<Message>();

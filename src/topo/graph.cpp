@@ -29,6 +29,9 @@ std::map<int, std::vector<Edge>> deliver(Comm& comm, const std::map<int, std::ve
   while (!barrier.active() || !barrier.done()) {
     comm.engine().wait_until(comm.channel(), [&] { return has_mail() || next_step(); });
     while (has_mail()) {
+      if (status.error != Errc::success) {
+        engine::fail_lost();
+      }
       std::vector<Edge>& share = received[status.source];
       share.resize(status.bytes / sizeof(Edge));
       p2p::receive(comm, {bytes_of(share.data(), share.size()), status.source, 0}, status);

@@ -14,6 +14,7 @@ namespace skein::transport {
 
 inline constexpr int most_ranks = 65536;  // A record names its sender in 16 bits.
 inline constexpr std::uint32_t lanes_per_rank = 32;
+inline constexpr std::uint32_t verdict_count = 512;
 
 /// Chunks come in two sizes: many for a burst of medium messages, and a few so large that the cost of a fragment, about
 /// that of copying 8 KB, hardly counts.
@@ -32,7 +33,8 @@ struct alignas(apart) Presence {
   std::atomic<Threads> threads;
   pid_t pid;
   /// A random word, and where the rank keeps it in private memory: proof that `pid` means the same process to both.
-  std::uint64_t proof;
+  /// The rank spoils it when it gives up on its sends.
+  std::atomic<std::uint64_t> proof;
   const std::uint64_t* proof_address;
 
   void introduce(const std::uint64_t& random) {
@@ -49,6 +51,8 @@ struct Port {
   alignas(apart) std::atomic<std::uint32_t> lanes_taken;
   /// Set by a sender that sleeps until this rank makes room.
   alignas(apart) std::atomic<bool> room_wanted;
+  /// Whether each of this rank's offers was matched or cancelled first. Only the word itself is at stake.
+  alignas(apart) std::array<std::atomic<std::uint64_t>, verdict_count> verdicts;
   Ring inbox;
 };
 

@@ -97,6 +97,18 @@ bool Shm::drained(int peer) {
   return link.reader.ring == nullptr || (link.reader.next() == nullptr && take_box(link) == nullptr);
 }
 
+Shm::Verdict Shm::settle(int sender, std::uint32_t token, Verdict wish) {
+  std::atomic<std::uint64_t>& word = ports_[sender].verdicts[token % verdict_count];
+  std::uint64_t seen = word.load(std::memory_order_relaxed);
+  while (seen >> 2 != token) {
+    if (wish == Verdict::open || word.compare_exchange_weak(seen, std::uint64_t{token} << 2 | static_cast<int>(wish),
+                                                            std::memory_order_relaxed)) {
+      return wish;
+    }
+  }
+  return static_cast<Verdict>(seen & 3);
+}
+
 void Shm::await_room(int peer) {
   const auto ask = [&](int rank) { ports_[rank].room_wanted.store(true); };
   ask(peer);

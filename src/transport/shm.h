@@ -57,6 +57,11 @@ class Shm {
   /// Whether everything that `peer` has sent so far has been handed over.
   bool drained(int peer);
 
+  enum class Verdict { open, matched, cancelled };
+  /// Decides the fate of the offer that `sender` made under `token`, unless its other party has, or `wish` is `open`.
+  /// Returns what stands. Tokens that are `verdict_count` apart must not be in use together.
+  Verdict settle(int sender, std::uint32_t token, Verdict wish);
+
   /// Asks for the doorbell to be rung once a send to `peer` may succeed.
   void await_room(int peer);
   /// Gives back all room that has been read, before a sleep.

@@ -136,6 +136,79 @@ TEST(Flow, LargeSendIsReceivedWhileItsSenderStaysOutsideTheLibrary) {
   }
 }
 
+TEST(Flow, LargeSendWithGapsIsReceivedWhileItsSenderStaysOutsideTheLibrary) {
+  if (world_size() == 1 || setting_is("SKEIN_CROSS_MEMORY", "0") || !memory_is_readable()) {
+    GTEST_SKIP();
+  }
+  constexpr int size = 1'500'000;
+  constexpr int rows = 1300;
+  constexpr int width = 100;
+  constexpr int pitch = 3000;
+  Signal signal;
+  if (world_rank() == 0) {
+    const std::string dense = spread(mine(size));
+    const std::string sparse = mine(rows * pitch);
+    MPI_Datatype records = gapped();
+    MPI_Datatype backwards = MPI_DATATYPE_NULL;
+    std::array<MPI_Request, 2> requests{};
+    ok(MPI_Type_vector(rows, width, -pitch, MPI_BYTE, &backwards));
+    ok(MPI_Type_commit(&backwards));
+    ok(MPI_Isend(dense.data(), size / 3, records, 1, 0, MPI_COMM_WORLD, &requests[0]));
+    ok(MPI_Isend(&sparse[(rows - 1) * pitch], 1, backwards, 1, 1, MPI_COMM_WORLD, &requests[1]));
+    ok(MPI_Type_free(&records));
+    ok(MPI_Type_free(&backwards));
+    while (!signal.at(1)) {
+      equal(finished(requests[1]), false);
+    }
+    signal.raise();
+    equal(signal.reaches(3), true);
+    ok(MPI_Waitall(2, requests.data(), MPI_STATUSES_IGNORE));
+  } else if (world_rank() == 1) {
+    const std::string sparse = theirs(rows * pitch);
+    std::string column;
+    for (int row = rows - 1; row >= 0; --row) {
+      column += sparse.substr(row * pitch, width);
+    }
+    ok(MPI_Probe(0, 1, MPI_COMM_WORLD, MPI_STATUS_IGNORE));
+    signal.raise();
+    equal(signal.reaches(2), true);
+    same(receive(rows * width, 1), column);
+    same(receive(size, 0), theirs(size));
+    signal.raise();
+  }
+}
+
+TEST(Flow, OfferedSendIsCancelledWhileItsReceiverStaysOutsideTheLibrary) {
+  if (world_size() == 1) {
+    GTEST_SKIP();
+  }
+  Signal signal;
+  if (world_rank() == 0) {
+    const std::string data = mine(200'000, 1);
+    equal(signal.reaches(1), true);
+    for (int tag = 0; tag < 3; ++tag) {
+      MPI_Request request = MPI_REQUEST_NULL;
+      ok(MPI_Issend(data.data(), tag == 1 ? 4 : 200'000, MPI_BYTE, 1, tag, MPI_COMM_WORLD, &request));
+      ok(MPI_Cancel(&request));
+      equal(cancelled(await(request)), true);
+    }
+    signal.raise();
+    for (int tag = 0; tag < 3; ++tag) {
+      ok(MPI_Send(mine(10, tag).data(), 10, MPI_BYTE, 1, tag, MPI_COMM_WORLD));
+    }
+  } else if (world_rank() == 1) {
+    std::string first = blank(10);
+    MPI_Request posted = MPI_REQUEST_NULL;
+    ok(MPI_Irecv(first.data(), 10, MPI_BYTE, 0, 0, MPI_COMM_WORLD, &posted));
+    signal.raise();
+    equal(signal.reaches(2), true);
+    await(posted);
+    same(first, theirs(10, 0));
+    same(receive(10, 1), theirs(10, 1));
+    same(receive(10, 2), theirs(10, 2));
+  }
+}
+
 #if MPI_VERSION >= 5
 bool plain_variant() {
   for (char** entry = environ; *entry != nullptr; ++entry) {

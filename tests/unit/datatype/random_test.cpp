@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "datatype/cursor.h"
+#include "datatype/encoding.h"
 #include "datatype/signature.h"
 #include "model.h"
 
@@ -135,6 +136,20 @@ TEST(RandomType, IsWalkedInOrder) {
       });
     });
     EXPECT_TRUE(places == expected);
+  });
+}
+
+TEST(RandomType, IsRebuiltFromItsPortrait) {
+  for_random_types([](const Model& model, std::int64_t count, RandomTypes& /*random*/) {
+    const Datatype::Portrait& portrait = model.type->portrait();
+    const Layout layout = decode(portrait.layout).repeated(count, portrait.extent);
+    std::vector<std::int64_t> places;
+    auto note = [&](cursor::Address address, std::int64_t size) {
+      places.resize(places.size() + size);
+      std::iota(places.end() - size, places.end(), static_cast<std::int64_t>(address));
+    };
+    cursor::walk(layout, 0, 0, layout.size, note);
+    EXPECT_EQ(places, model.bytes(count));
   });
 }
 

@@ -43,6 +43,7 @@ class Rank {
     send.buffer = bytes_of(transfer.bytes.data(), transfer.bytes.size());
     send.peer = to;
     send.synchronous = synchronous;
+    send.nonblocking = tag % 3 != 0;  // Sends are cancelled in two ways.
     send.stage = Send::Stage::done;
     if (synchronous || !channel().try_at_once(to, send.envelope, send.buffer)) {
       channel().start(send, transfer.join);
