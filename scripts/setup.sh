@@ -2,7 +2,7 @@
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
-build_packages=(g++ cmake ninja-build pkgconf libfmt-dev libhwloc-dev libevent-dev)
+build_packages=(g++ cmake ninja-build pkgconf libfmt-dev libhwloc-dev libevent-dev libfabric-dev)
 # The tests compile against the other MPIs' headers, and run programs that Debian built for them.
 peer_packages=(libopenmpi-dev libmpich-dev netpipe-openmpi netpipe-mpich2)
 # They also compile mpi.h with Clang, and start ranks through the tools after it.

@@ -16,8 +16,13 @@ skein_module(runtime boot comm)
 
 target_include_directories(skein_base SYSTEM PUBLIC $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
 
-# The library loads hwloc by name, and only when a call needs it.
+# The library loads libfabric and hwloc by name, and only when a job or a call needs them.
 find_package(PkgConfig REQUIRED)
+find_path(FABRIC_HEADERS rdma/fabric.h REQUIRED DOC "The headers of libfabric 1.15 or later")
+target_include_directories(skein_transport SYSTEM PRIVATE ${FABRIC_HEADERS})
+target_compile_definitions(skein_transport PRIVATE SKEIN_FABRIC_LIBRARY="libfabric.so.1")
+target_link_libraries(skein_transport PRIVATE ${CMAKE_DL_LIBS})
+
 pkg_check_modules(HWLOC_HEADERS REQUIRED hwloc>=2.1)
 target_include_directories(skein_runtime SYSTEM PRIVATE ${HWLOC_HEADERS_INCLUDE_DIRS})
 target_compile_definitions(skein_runtime PRIVATE SKEIN_HWLOC_LIBRARY="libhwloc.so.15")

@@ -9,11 +9,11 @@ Channel::Channel(Engine& engine, const transport::Members& members, const transp
                  Ref<Group> processes)
     : engine_(engine),
       number_(number),
-      transport_(segment, number, members.own, engine.settings()),
+      transport_(members, segment, number, engine.settings()),
       sender_(transport_, ready_, members, engine.settings()),
-      receiver_(transport_, sender_, ready_, segment, engine.settings()),
+      receiver_(transport_, sender_, ready_, segment, members.size(), engine.settings()),
       members_(members),
-      presence_(segment.presences()[members.own]),
+      presence_(segment.presences()[transport_.position(members.own)]),
       processes_(std::move(processes)),
       segment_(segment) {
   if (number == 0) {
@@ -108,7 +108,8 @@ void Channel::close(Queues& queues) {
 }
 
 bool Channel::poll() {
-  return transport_.poll([&](const Fragment& fragment) { return receiver_.take(fragment); });
+  return transport_.poll([&](const Fragment& fragment) { return receiver_.take(fragment); },
+                         [&](const Fragment& fragment) { return receiver_.take_warily(fragment); });
 }
 
 void Channel::listen() {
@@ -185,6 +186,9 @@ Need Channel::need_for(int peer) {
 void Channel::tend() {
   const Locked locked(lock_);
   if (!lost_.empty()) {
+    if (transport_.fabric() != nullptr) {
+      transport_.fabric()->abandon(lost_);
+    }
     sender_.abandon(lost_);
     receiver_.abandon(lost_, broken());
   }
@@ -209,21 +213,31 @@ bool Channel::has_lost(int peer) {
   return is_lost(peer);
 }
 
+bool Channel::drained() {
+  const Locked locked(lock_);
+  return is_drained();
+}
+
 bool Channel::flushed() {
   const Locked locked(lock_);
-  return sender_.idle();
+  return sender_.idle() && is_drained();
 }
 
 bool Channel::unused() {
   const Locked locked(lock_);
-  return contexts_ == 0 && sender_.idle();
+  return contexts_ == 0 && sender_.idle() && is_drained();
 }
 
 void Channel::arm(const transport::Bell* bell) {
   const Locked locked(lock_);
-  transport_.release_room();
+  transport_.shm().release_room();
   sender_.await_room();
   presence_.doorbell.arm(sender_.stalled(), bell);
+}
+
+bool Channel::watch_network(std::vector<pollfd>& descriptors, Clock::duration& limit) {
+  const Locked locked(lock_);
+  return transport_.fabric() == nullptr || transport_.fabric()->prepare_to_sleep(descriptors, limit);
 }
 
 }  // namespace skein::engine

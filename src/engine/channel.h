@@ -74,11 +74,13 @@ class Channel : public Counted {
   bool progress(bool blocked) noexcept;
 
   /// Waits as long as it pays to before the next `progress`.
-  void pause() { transport_.pause(); }
+  void pause() { transport_.shm().pause(); }
 
-  /// Whether every send that was started has ended.
+  /// Whether what has been handed to the network has arrived, so that it outlives this process.
+  bool drained();
+  /// Whether every send that was started has ended, and is drained.
   bool flushed();
-  /// Whether no context lives here, and nothing is left to send.
+  /// Whether no context lives here, and all is flushed.
   bool unused();
 
   /// Makes sure that peers neither wait on this rank while it sleeps, nor fail to wake it.
@@ -86,6 +88,8 @@ class Channel : public Counted {
   bool armed() const { return presence_.doorbell.armed(); }
   /// Adds the descriptors that must end a sleep too. Returns false if there is work to do first.
   virtual bool prepare_to_sleep(std::vector<pollfd>& /*descriptors*/) { return true; }
+  /// The same for the network, which may also shorten the sleep's `limit`.
+  bool watch_network(std::vector<pollfd>& descriptors, Clock::duration& limit);
   /// Called now and then on a joined channel. It fails whatever needs a peer that is lost.
   virtual void tend();
 
@@ -107,6 +111,7 @@ class Channel : public Counted {
   bool is_lost(int peer) const { return peer == any_source ? broken() : !lost_.empty() && lost_[peer]; }
   void listen();
   bool poll();
+  bool is_drained() { return transport_.fabric() == nullptr || transport_.fabric()->drained(); }
   void review_holds(bool blocked);
   bool look_out();
   Need need_for(int peer);
@@ -119,7 +124,7 @@ class Channel : public Counted {
   int contexts_ = 0;
   Chain<Join> ready_;
   Chain<Lookout> lookouts_;
-  transport::Shm transport_;
+  transport::Transport transport_;
   Sender sender_;
   Receiver receiver_;
   const transport::Members& members_;

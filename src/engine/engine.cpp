@@ -29,24 +29,39 @@ constexpr Clock::duration shun_yields_for = 100ms;
 
 }  // namespace
 
+int Setup::channels() const {
+  return threads && !job.span_nodes() ? threaded_channels : 1;
+}
+
 std::size_t Setup::shared_bytes() const {
-  if (job.size() > transport::most_ranks) {
-    fail(Errc::other, "the job has {} ranks on this node, but the limit is {}", job.size(), transport::most_ranks);
+  const int ranks = job.neighbours();
+  if (ranks > transport::most_ranks) {
+    fail(Errc::other, "the job has {} ranks on this node, but the limit is {}", ranks, transport::most_ranks);
   }
-  return transport::Segment::size(job.size(), threads ? threaded_channels : 1);
+  return transport::Segment::size(ranks, channels());
 }
 
 Engine::Engine(const Setup& setup, std::byte* shared)
     : setup_(setup),
-      presences_(transport::Segment(shared, setup.job.size()).presences()),
-      presence_(presences_[setup.job.own]),
-      several_(setup.threads),
+      presences_(transport::Segment(shared, setup.job.neighbours()).presences()),
+      presence_(presences_[setup.job.neighbours(setup.job.own)]),
+      several_(setup.channels() > 1),
       crowded_(setup.job.crowded) {
-  const transport::Segment segment(shared, setup.job.size());
-  for (int number = 0; number < (setup.threads ? threaded_channels : 1); ++number) {
+  const transport::Segment segment(shared, setup.job.neighbours());
+  for (int number = 0; number < setup.channels(); ++number) {
     channels_.emplace_back(std::make_unique<Channel>(*this, setup_.job, segment, number))->make_permanent();
   }
-  presence_.threads.store(setup.threads ? Presence::many : Presence::one, std::memory_order_relaxed);
+  if (setup.job.span_nodes()) {
+    make_bell();
+  }
+  presence_.threads.store(channel_count() > 1 ? Presence::many : Presence::one, std::memory_order_relaxed);
+}
+
+void Engine::make_bell() {
+  if (own_bell_ == nullptr) {
+    own_bell_ = std::make_unique<transport::Bell>(ContextId{random()}.derive(0).value);
+    bell_.store(own_bell_.get(), std::memory_order_release);
+  }
 }
 
 bool Engine::everyone_uses_threads() const {
@@ -76,10 +91,7 @@ void Engine::for_each_channel(Visit visit) {
 
 void Engine::adopt(Ref<Channel> joined) {
   const Locked locked(joined_lock_);
-  if (own_bell_ == nullptr) {
-    own_bell_ = std::make_unique<transport::Bell>(ContextId{random()}.derive(0).value);
-    bell_.store(own_bell_.get(), std::memory_order_release);
-  }
+  make_bell();
   crowded_ = crowded_ || joined->members().crowded;
   several_ = true;
   joined_.push_back(std::move(joined));
@@ -138,6 +150,10 @@ void Engine::tend_joined() {
 
 void Engine::flush() {
   for_each_channel([&](Channel& channel) { wait_until(channel, [&] { return channel.flushed(); }); });
+}
+
+void Engine::drain() {
+  wait_until(channel(), [&] { return channel().drained(); });
 }
 
 void Engine::give_up(const std::exception& error) const {
@@ -212,7 +228,9 @@ void Engine::sleep(Clock::duration limit) {
   }
   std::vector<pollfd> descriptors;
   bool quiet = true;
-  for_each_channel([&](Channel& channel) { quiet = quiet && channel.prepare_to_sleep(descriptors); });
+  for_each_channel([&](Channel& channel) {
+    quiet = quiet && channel.prepare_to_sleep(descriptors) && channel.watch_network(descriptors, limit);
+  });
   if (quiet) {
     bell->sleep(std::move(descriptors), limit);
   }

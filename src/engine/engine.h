@@ -21,13 +21,15 @@ struct Setup {
   /// Ends the job. Progress calls it for what no request can report, such as running out of memory.
   void (*abort)(std::string_view reason);
 
+  /// A job that spans nodes has one, since each would need an endpoint and its connections.
+  int channels() const;
   std::size_t shared_bytes() const;
 };
 
 /// A rank's channels, and its way of waiting on them: spin, then yield, then sleep.
 class Engine {
  public:
-  /// `shared` is `setup.shared_bytes()` of memory that all ranks map, zeroed before the first one starts.
+  /// `shared` is `setup.shared_bytes()` of memory that the node's ranks map, zeroed before the first one starts.
   Engine(const Setup& setup, std::byte* shared);
 
   int rank() const { return setup_.job.own; }
@@ -92,6 +94,8 @@ class Engine {
 
   /// Waits until every send that was started has ended.
   void flush();
+  /// Waits until what has been handed to the job's network has arrived.
+  void drain();
 
   /// To be called after doing what a sleeping thread may be waiting for.
   void wake_other_threads() {
@@ -131,6 +135,7 @@ class Engine {
   void for_each_channel(Visit visit);
   Ref<Channel> joined_at(std::size_t index);
   void tend_joined();
+  void make_bell();
   void sleep(Clock::duration limit);
   void look_around(bool blocked);
   void idle(Channel& home, Patience& patience);

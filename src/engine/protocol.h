@@ -23,12 +23,16 @@ enum class Kind : std::uint8_t {
   revoked,    ///< The offer was still unmatched, and is dropped.
   hold,       ///< The receiver has buffered too much: open no more messages.
   resume,     ///< Ends a `hold`.
+  shipped,    ///< From this rank's own fabric: the receiver has fetched what was not pushed.
+  landed,     ///< Likewise: all from the offset in `context` on has been fetched.
 };
 
 struct Offer {
   std::uint64_t size;
   transport::Whereabouts where;
   std::uint32_t token;
+  /// Whether the body can be fetched through the fabric, which then takes the place of a `go`.
+  std::uint32_t lent;
 };
 
 /// Set in the token of an offer that its sender may cancel unaided. Both sides then `settle` its fate first.

@@ -14,15 +14,15 @@ constexpr std::size_t pull_step = 1 << 20;
 
 }  // namespace
 
-Receiver::Receiver(transport::Shm& transport, Sender& sender, Chain<Join>& ready, const transport::Segment& segment,
-                   const Settings& settings)
+Receiver::Receiver(transport::Transport& transport, Sender& sender, Chain<Join>& ready,
+                   const transport::Segment& segment, int peers, const Settings& settings)
     : transport_(transport),
       sender_(sender),
       ready_(ready),
       presences_(segment.presences()),
       may_pull_(settings.cross_memory != 0),
-      throttle_(sender, segment.ranks(), settings),
-      flows_(segment.ranks()) {}
+      throttle_(sender, peers, settings),
+      flows_(peers) {}
 
 void Receiver::start(Receive& receive, Join& join, Arrival& arrival) {
   join.expect();
@@ -56,6 +56,10 @@ void Receiver::abandon(const std::vector<bool>& lost, bool wildcards) {
   }
   for (std::size_t peer = 0; peer < flows_.size(); ++peer) {
     Flow& flow = flows_[peer];
+    while (lost[peer] && !flow.landings.empty()) {
+      flow.receive = flow.receive == flow.landings.front() ? nullptr : flow.receive;
+      fail(end_landing(flow, *flow.landings.front()));
+    }
     while (lost[peer] && (flow.receive != nullptr || !flow.streams.empty())) {
       fail(flow.receive != nullptr ? *std::exchange(flow.receive, nullptr) : *flow.streams.front());
     }
@@ -68,7 +72,8 @@ void Receiver::fail(Receive& receive) {
 }
 
 bool Receiver::stands(int peer, const Offer& offer, Verdict wish) {
-  return (offer.token & contestable) == 0 || transport_.settle(peer, offer.token, wish) != Verdict::cancelled;
+  return (offer.token & contestable) == 0 ||
+         transport_.shm().settle(transport_.position(peer), offer.token, wish) != Verdict::cancelled;
 }
 
 Arrival* Receiver::find(const Receive& receive, Verdict wish) {
@@ -119,6 +124,9 @@ bool Receiver::take_other(const Fragment& fragment) {
              header.context + fragment.length <= receive->received ||
              deliver(*receive, header.context, fragment.data, fragment.length);
     }
+    case Kind::landed:
+      take_landed(flows_[fragment.peer], header);
+      return true;
     case Kind::revoke:
       revoke(fragment);
       return true;
@@ -126,6 +134,66 @@ bool Receiver::take_other(const Fragment& fragment) {
       sender_.hear(fragment.peer, header);
       return true;
   }
+}
+
+bool Receiver::take_warily(const Fragment& fragment) {
+  if (!is_plausible(fragment)) {
+    transport::fail_garbled(fragment.peer);
+  }
+  return take(fragment);
+}
+
+bool Receiver::is_plausible(const Fragment& fragment) {
+  const Header& header = fragment.header;
+  Flow& flow = flows_[fragment.peer];
+  const bool addressed = header.source != any_source && header.tag != any_tag;
+  switch (kind_of(header)) {
+    case Kind::eager:
+      flow.unpushed = header.size() - fragment.length;
+      return addressed && fragment.length <= header.size();
+    case Kind::offer: {
+      const Offer offer = fragment.length == sizeof offer ? transport::packet::read<Offer>(fragment.data) : Offer{};
+      flow.unpushed = header.size();
+      return addressed && offer.token != 0 && offer.token < contestable && header.size() <= offer.size &&
+             offer.where.address == 0;
+    }
+    case Kind::more:
+      return fragment.length > 0 && fragment.length <= std::exchange(flow.unpushed, flow.unpushed - fragment.length);
+    case Kind::rest: {
+      const Receive* receive = flow.streams.front();  // There is none if it has been abandoned.
+      return receive == nullptr || (header.context == receive->received && flow.unpushed == 0 &&
+                                    fragment.length <= receive->size - receive->received);
+    }
+    case Kind::go:
+    case Kind::revoked:
+      return sender_.awaits_answer(fragment.peer, token_in(header));
+    case Kind::shipped:
+    case Kind::landed:
+      return fragment.data == nullptr;  // No packet brought it.
+    default:
+      return kind_of(header) == Kind::revoke || kind_of(header) == Kind::hold || kind_of(header) == Kind::resume;
+  }
+}
+
+void Receiver::take_landed(Flow& flow, const Header& header) {
+  Receive* receive = flow.landings.front();
+  while (receive != nullptr && receive->token != token_in(header)) {
+    receive = Chain<Receive>::after(*receive);
+  }
+  if (receive != nullptr) {
+    // The body may have overtaken what was pushed, which is now all that is left to come.
+    end_landing(flow, *receive).size = header.context;
+    if (receive->received == receive->size) {
+      flow.receive = flow.receive == receive ? nullptr : flow.receive;
+      finish(*receive);
+    }
+  }
+}
+
+Receive& Receiver::end_landing(Flow& flow, Receive& receive) {
+  flow.landings.erase(receive);
+  receive.token = 0;
+  return receive;
 }
 
 bool Receiver::take_offer(const Fragment& fragment) {
@@ -200,8 +268,16 @@ void Receiver::discard(Arrival& arrival) {
 }
 
 void Receiver::accept(Receive& receive, int peer, const Offer& offer, std::size_t pushed) {
+  Flow& flow = flows_[peer];
+  const Buffer& body = receive.buffer;
+  if (pushed < offer.size && offer.lent != 0 && offer.size <= body.size && body.layout == nullptr &&
+      receive.fold == nullptr) {
+    flow.landings.push_back(receive);
+    receive.token = offer.token;
+    return transport_.fabric()->fetch(peer, offer.token, pushed, {body.data + pushed, offer.size - pushed},
+                                      about(offer.token, Kind::landed, pushed));
+  }
   if (pushed < offer.size) {
-    Flow& flow = flows_[peer];
     if (flow.streams.empty()) {
       streaming_.push_back(peer);
       flow.moved = true;
@@ -247,12 +323,13 @@ bool Receiver::pull(int peer, Receive& receive) {
   const Buffer part = receive.buffer.slice(offset, std::min(receive.status.bytes - offset, pull_step));
   std::vector<std::byte> packed(part.layout != nullptr ? part.size : 0);
   std::byte* to = packed.empty() ? part.data : packed.data();
+  const auto drained = [&] { return transport_.shm().drained(transport_.position(peer)); };
   if (flow.pulled == nullptr) {
-    flow.pulled = std::make_unique<transport::RemoteBuffer>(presences_[peer], receive.where);
+    flow.pulled = std::make_unique<transport::RemoteBuffer>(presences_[transport_.position(peer)], receive.where);
   }
-  flow.readable = flow.pulled->read(offset, {to, part.size}, [&] { return transport_.drained(peer); });
+  flow.readable = flow.pulled->read(offset, {to, part.size}, drained);
   // If the sender has sent anything since, it may have finished and reused its buffer. Its fragments then decide.
-  if (!transport_.drained(peer)) {
+  if (!drained()) {
     flow.readable = true;
     return false;
   }

@@ -14,8 +14,8 @@ namespace skein::engine {
 /// one, into memory of its own: to leave it in the ring would stop later messages that the program may need first.
 class Receiver {
  public:
-  Receiver(transport::Shm& transport, Sender& sender, Chain<Join>& ready, const transport::Segment& segment,
-           const Settings& settings);
+  Receiver(transport::Transport& transport, Sender& sender, Chain<Join>& ready, const transport::Segment& segment,
+           int peers, const Settings& settings);
 
   Directory& directory() { return directory_; }
   Throttle& throttle() { return throttle_; }
@@ -62,6 +62,9 @@ class Receiver {
     return deliver(*receive, 0, fragment.data, fragment.length);
   }
 
+  /// The same for one from the network. Throws if it does not fit what has gone before.
+  bool take_warily(const Fragment& fragment);
+
   /// Reads from the memory of a sender whose stream has stopped. Returns whether that moved any data.
   bool pull_stalled() { return !streaming_.empty() && review_streams(); }
 
@@ -77,6 +80,9 @@ class Receiver {
     Chain<Receive> streams;
     Clock::time_point moved_at;
     std::unique_ptr<transport::RemoteBuffer> pulled;  // The first's, once it has stalled.
+    /// The receives whose bodies the fabric is fetching.
+    Chain<Receive> landings;
+    std::uint32_t unpushed = 0;  // Of the message last opened, if that came over the network.
     bool moved = false;
     bool readable = true;  // Until reading the peer's memory has failed.
 
@@ -122,6 +128,9 @@ class Receiver {
   bool take_other(const Fragment& fragment);
   bool take_offer(const Fragment& fragment);
   bool take_more(const Fragment& fragment);
+  bool is_plausible(const Fragment& fragment);
+  void take_landed(Flow& flow, const Header& header);
+  static Receive& end_landing(Flow& flow, Receive& receive);
   bool stands(int peer, const Offer& offer, Verdict wish);
   Arrival* find(const Receive& receive, Verdict wish);
   void drop(Matcher& matcher, Arrival& arrival);
@@ -134,7 +143,7 @@ class Receiver {
   bool review_streams();
   bool pull(int peer, Receive& receive);
 
-  transport::Shm& transport_;
+  transport::Transport& transport_;
   Sender& sender_;
   Chain<Join>& ready_;
   const transport::Presence* presences_;

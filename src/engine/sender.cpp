@@ -11,36 +11,23 @@ using transport::Shm;
 /// A stream pauses after this many fragments, so that the rank gets to receive too.
 constexpr int stream_turn = 16;
 
-/// The length of a message's fragments. They are equal, so that a reply finds the same part of every chunk warm.
-std::size_t fragment_length(const Buffer& message, std::size_t most) {
-  // Packing is slower than copying, above all with a cache miss for each value, so it gains more from overlap.
-  if (const Datatype* type = message.layout) {
-    const bool sparse = type->true_extent() / 8 >= type->size() && type->size() / 64 < type->map().layout().runs();
-    most = std::min<std::size_t>(most, sparse ? 8192 : 16384);
-  }
-  const std::size_t fragments = std::max<std::size_t>((message.size + most - 1) / most, 1);
-  return std::min((message.size / fragments + cpu::line) & ~(cpu::line - 1), most);
-}
-
 }  // namespace
 
-Sender::Sender(transport::Shm& transport, Chain<Join>& ready, const transport::Members& members,
+Sender::Sender(transport::Transport& transport, Chain<Join>& ready, const transport::Members& members,
                const Settings& settings)
     : transport_(transport),
       ready_(ready),
       eager_limit_(settings.eager_limit),
       at_once_limit_(std::min<std::int64_t>(eager_limit_, Shm::medium_fragment)),
-      // Ranks that share a core share its cache, which large chunks would overflow.
-      longest_fragment_(members.crowded ? Shm::medium_fragment : Shm::largest_fragment),
       flows_(members.size()),
-      own_(members.own) {}
+      own_(transport.position(members.own)) {}
 
 void Sender::start(Send& send, Join& join) {
   join.expect();
   send.join = &join;
   send.stage = Stage::queued;
   send.sent = 0;
-  send.fragment = fragment_length(send.buffer, longest_fragment_);
+  send.fragment = transport_.fragment_length(send.peer, send.buffer);
   send.token = 0;
   flows_[send.peer].queued.push_back(send);
   flush(send.peer);
@@ -55,7 +42,7 @@ void Sender::cancel(Send& send) {
     const Header revocation = about(send.token, Kind::revoke, send.envelope.context);
     if ((send.token & contestable) == 0) {
       tell(peer, revocation);
-    } else if (transport_.settle(own_, send.token, Shm::Verdict::cancelled) == Shm::Verdict::cancelled) {
+    } else if (transport_.shm().settle(own_, send.token, Shm::Verdict::cancelled) == Shm::Verdict::cancelled) {
       withdraw(send, Stage::cancelled);
       note_verdict(token_in(revocation), true);  // Until the receiver has seen this one.
       tell(peer, revocation);
@@ -115,6 +102,11 @@ void Sender::hear(int peer, const Header& header) {
       } else if (flow.pushing != &send) {
         finish(send);
       }
+    } else if (kind == Kind::shipped) {
+      send.stage = Stage::shipped;
+      if (flow.pushing != &send) {
+        finish(send);
+      }
     } else {
       withdraw(send, kind == Kind::pulled ? Stage::done : Stage::cancelled);
     }
@@ -124,11 +116,21 @@ void Sender::hear(int peer, const Header& header) {
   flush(peer);
 }
 
+bool Sender::awaits_answer(int peer, std::uint32_t token) {
+  Send** found = offered_.find(token);
+  return token != 0 && (found == nullptr || ((*found)->peer == peer && (*found)->stage == Stage::opened));
+}
+
 bool Sender::advance_busy() {
   const std::uint64_t before = fragments_;
   std::erase_if(busy_, [&](int peer) {
-    flush(peer);
     Flow& flow = flows_[peer];
+    if (!flow.batched.empty() && !transport_.has_batch(peer)) {
+      for (; !flow.batched.empty(); ++fragments_) {
+        finish(flow.batched.pop_front());
+      }
+    }
+    flush(peer);
     flow.busy = flow.held || !flow.empty();
     return !flow.busy;
   });
@@ -179,7 +181,9 @@ bool Sender::flush_pushes(Flow& flow) {
       }
     }
     flow.pushing = nullptr;
-    if (send.sent == send.buffer.size && (send.token == 0 || send.stage == Stage::matched)) {
+    if (send.token == 0 && transport_.has_batch(send.peer)) {
+      flow.batched.push_back(send);
+    } else if (send.token == 0 || send.stage == (send.sent == send.buffer.size ? Stage::matched : Stage::shipped)) {
       finish(send);
     }
   }
@@ -187,7 +191,8 @@ bool Sender::flush_pushes(Flow& flow) {
 }
 
 std::uint32_t Sender::next_token(const Send& send) {
-  const std::uint32_t mark = send.nonblocking && !verdicts_in_use_.all() ? contestable : 0;
+  const std::uint32_t mark =
+      send.nonblocking && !transport_.remote(send.peer) && !verdicts_in_use_.all() ? contestable : 0;
   do {
     last_token_ = (last_token_ + 1) % contestable;
   } while (mark != 0 ? verdicts_in_use_[last_token_ % transport::verdict_count]
@@ -204,44 +209,53 @@ void Sender::note_verdict(std::uint32_t token, bool in_use) {
 bool Sender::open(Send& send) {
   const std::size_t size = send.buffer.size;
   const bool small = static_cast<std::int64_t>(size) <= eager_limit_;
-  if (small && !send.synchronous) {
-    send.pushed = size;
-    if (!send_fragment(send, with_kind(send.envelope, Kind::eager, size), size)) {
-      return false;
-    }
-  } else {
-    // A head start keeps both sides copying until the `go` is back. Behind other streams there is no such gap.
-    const bool leads = eager_limit_ >= 0 && offered_.empty() && transport_.has_chunk(send.peer, send.fragment);
-    send.pushed = small   ? size
-                  : leads ? std::min<std::size_t>(size, Shm::largest_fragment / send.fragment * send.fragment)
-                          : 0;
-    // Describing a type takes time, which a sender that stays in the library can save.
-    const bool shown = send.pushed < size && (send.nonblocking || send.buffer.layout == nullptr);
-    const Offer offer{size, shown ? transport::Whereabouts::of(send.buffer) : transport::Whereabouts{},
-                      next_token(send)};
-    const Header header = with_kind(send.envelope, Kind::offer, send.pushed);
-    if (!transport_.try_send(send.peer, header, bytes_of(&offer), 0, sizeof offer)) {
-      return false;
-    }
-    ++fragments_;
-    send.token = offer.token;
-    offered_[send.token] = &send;
-    note_verdict(send.token, true);
+  // A head start keeps both sides copying until the `go` is back. Behind other streams there is no such gap.
+  const bool leads = !small && eager_limit_ >= 0 && offered_.empty() && transport_.has_room(send.peer, send.fragment);
+  send.pushed = small   ? size
+                : leads ? std::min(size, transport::Transport::largest_fragment / send.fragment * send.fragment)
+                        : 0;
+  const bool eager = small && !send.synchronous;
+  if (!(eager ? send_fragment(send, with_kind(send.envelope, Kind::eager, size), size) : offer(send))) {
+    return false;
   }
   send.stage = Stage::opened;
   return true;
 }
 
+bool Sender::offer(Send& send) {
+  const Buffer& body = send.buffer;
+  Offer offer{.size = body.size, .token = next_token(send)};
+  if (send.pushed < body.size && transport_.remote(send.peer)) {
+    offer.lent = body.layout == nullptr;
+  } else if (send.pushed < body.size && (send.nonblocking || body.layout == nullptr)) {
+    // Describing a type takes time, which a sender that stays in the library can save.
+    offer.where = transport::Whereabouts::of(body);
+  }
+  if (offer.lent != 0) {
+    transport_.fabric()->lend(send.peer, offer.token, {body.data, body.size}, about(offer.token, Kind::shipped));
+  }
+  const Header header = with_kind(send.envelope, Kind::offer, send.pushed);
+  if (!transport_.try_send(send.peer, header, bytes_of(&offer), 0, sizeof offer)) {
+    take_back(send.peer, offer.token);
+    return false;
+  }
+  ++fragments_;
+  send.token = offer.token;
+  offered_[send.token] = &send;
+  note_verdict(send.token, true);
+  return true;
+}
+
+void Sender::take_back(int peer, std::uint32_t token) {
+  if (transport_.remote(peer)) {
+    transport_.fabric()->take_back(token);
+  }
+}
+
 bool Sender::send_fragment(Send& send, const Header& header, std::size_t end) {
-  std::size_t length = std::min<std::size_t>(end - send.sent, send.fragment);
-  // What is pushed should go before the program leaves the library, and nothing may wait for a third rank.
-  if (length > Shm::medium_fragment && (kind_of(header) == Kind::rest ? transport_.crowded_out(send.peer, length)
-                                                                      : !transport_.has_chunk(send.peer, length))) {
-    length = Shm::medium_fragment;
-  }
-  if (length <= Shm::medium_fragment && transport_.crowded_out(send.peer, length)) {
-    length = Shm::small_fragment;
-  }
+  // What is pushed should go before the program leaves the library.
+  const std::size_t length = transport_.fitting(send.peer, std::min<std::size_t>(end - send.sent, send.fragment),
+                                                kind_of(header) != Kind::rest);
   if (!transport_.try_send(send.peer, header, send.buffer, send.sent, length)) {
     return false;
   }
@@ -254,6 +268,7 @@ void Sender::finish(Send& send, Stage stage) {
   if (send.token != 0) {
     offered_.erase(send.token);
     note_verdict(send.token, false);
+    take_back(send.peer, send.token);
   }
   send.stage = stage;
   send.join->arrive(ready_);

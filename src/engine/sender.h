@@ -6,8 +6,7 @@
 
 #include "base/flat_map.h"
 #include "engine/transfer.h"
-#include "transport/members.h"
-#include "transport/shm.h"
+#include "transport/transport.h"
 
 namespace skein::engine {
 
@@ -15,12 +14,13 @@ namespace skein::engine {
 /// no room waits here. The body of a large message goes last, so it never delays a small one.
 class Sender {
  public:
-  Sender(transport::Shm& transport, Chain<Join>& ready, const transport::Members& members, const Settings& settings);
+  Sender(transport::Transport& transport, Chain<Join>& ready, const transport::Members& members,
+         const Settings& settings);
 
-  /// Sends a standard-mode message that is one fragment, if nothing is ahead of it and there is room.
+  /// Sends a standard-mode message that is one fragment, if nothing is ahead of it and it can go now.
   bool try_at_once(int peer, const Header& envelope, const Buffer& buffer) {
     return static_cast<std::int64_t>(buffer.size) <= at_once_limit_ && !flows_[peer].busy &&
-           transport_.try_send(peer, with_kind(envelope, Kind::eager, buffer.size), buffer, 0, buffer.size);
+           transport_.try_send(peer, with_kind(envelope, Kind::eager, buffer.size), buffer, 0, buffer.size, false);
   }
 
   void start(Send& send, Join& join);
@@ -34,6 +34,8 @@ class Sender {
   void tell(int peer, const Header& header);
   /// Acts on what a receiver tells this sender.
   void hear(int peer, const Header& header);
+  /// Whether `peer` may answer the offer of `token`. One that has ended may get any answer.
+  bool awaits_answer(int peer, std::uint32_t token);
 
   /// Sends what has been waiting, as far as there is room. Returns whether anything went.
   bool advance() { return !busy_.empty() && advance_busy(); }
@@ -54,10 +56,14 @@ class Sender {
     Send* pushing = nullptr;
     Chain<Send> queued;
     Chain<Send> streams;
+    /// Sends that are in a batch. They end once it has gone, so that a program that waits for them sends it off.
+    Chain<Send> batched;
     bool held = false;
     bool busy = false;  // It is in `busy_`.
 
-    bool empty() const { return notes.empty() && pushing == nullptr && queued.empty() && streams.empty(); }
+    bool empty() const {
+      return notes.empty() && pushing == nullptr && queued.empty() && streams.empty() && batched.empty();
+    }
   };
 
   bool advance_busy();
@@ -67,20 +73,21 @@ class Sender {
   std::uint32_t next_token(const Send& send);
   void note_verdict(std::uint32_t token, bool in_use);
   bool open(Send& send);
+  bool offer(Send& send);
+  void take_back(int peer, std::uint32_t token);
   bool send_fragment(Send& send, const Header& header, std::size_t end);
   void withdraw(Send& send, Send::Stage stage);
   void finish(Send& send, Send::Stage stage = Send::Stage::done);
 
-  transport::Shm& transport_;
+  transport::Transport& transport_;
   Chain<Join>& ready_;
   std::int64_t eager_limit_;
   std::int64_t at_once_limit_;
-  std::size_t longest_fragment_;
   std::vector<Flow> flows_;
   std::vector<int> busy_;  // The peers that are held, or for which something waits.
   FlatMap<Send*> offered_;
   std::bitset<transport::verdict_count> verdicts_in_use_;
-  int own_;
+  int own_;  // In the segment.
   std::uint32_t last_token_ = 0;
   std::uint64_t fragments_ = 0;
 };

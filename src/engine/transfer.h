@@ -33,7 +33,7 @@ struct Status {
 
 /// One message on its way out. It stays where it is until its join hears of it, and can then be started again.
 struct Send {
-  enum class Stage : std::uint8_t { queued, opened, matched, done, cancelled, failed };
+  enum class Stage : std::uint8_t { queued, opened, matched, shipped, done, cancelled, failed };
 
   Header envelope;
   Buffer buffer;
@@ -84,7 +84,7 @@ struct Receive {
   // The receiver's own.
   bool posted;
   std::uint64_t order;  // Zero unless the matcher has indexed it.
-  std::uint32_t token;  // Zero unless part of the message is streamed, from `sender`, which keeps it `where`.
+  std::uint32_t token;  // Zero unless the body is still to come from `sender`, which keeps it `where`.
   int sender;
   transport::Whereabouts where;
   std::size_t received;

@@ -37,14 +37,35 @@ const boot::Job& look_at_job() {
   return *own_job;
 }
 
+/// Gives each rank a node of its own, so that they all use the network.
+std::span<const Place> places_apart(int ranks) {
+  static auto& places = *new std::vector<Place>;  // They last as long as the process.
+  for (places.clear(); std::ssize(places) < ranks;) {
+    places.push_back({.node = static_cast<std::int32_t>(places.size())});
+  }
+  return places;
+}
+
+Mapping memory_for(const boot::Job& job, const engine::Setup& setup) {
+  const std::size_t bytes = setup.shared_bytes();
+  return setup.settings.force_ofi ? boot::map_memory(boot::make_memory("skein"), bytes) : job.map_shared(bytes);
+}
+
+std::string interface_for(const boot::Job& job, const Settings& settings) {
+  if (!job.interface().empty() || !settings.force_ofi) {
+    return job.interface();
+  }
+  // The ranks are all on one machine, so nothing need listen beyond it.
+  return settings.interface.empty() ? "127.0.0.1" : ip_addresses(settings.interface)[0];
+}
+
 engine::Setup setup_for(boot::Job& job, bool threads) {
   const Settings settings = Settings::from_environment();
-  const bool named = job.interface().empty() && !settings.interface.empty();
   return {.job = {.own = job.rank(),
-                  .places = job.places(),
+                  .places = settings.force_ofi ? places_apart(job.size()) : job.places(),
                   .crowded = job.crowded(),
                   .secret = job.secret(),
-                  .interface = named && settings.force_ofi ? ip_addresses(settings.interface)[0] : job.interface(),
+                  .interface = interface_for(job, settings),
                   .publish = [&job](std::string_view card) { job.publish(card); },
                   .lookup = [&job](int member) { return job.lookup(member); }},
           .threads = threads,
@@ -65,7 +86,7 @@ void prepare() {
 }
 
 Process::Process(boot::Job& job, const engine::Setup& setup)
-    : job_(job), shared_(job.map_shared(setup.shared_bytes())), engine_(setup, shared_.data()) {
+    : job_(job), shared_(memory_for(job, setup)), engine_(setup, shared_.data()) {
   if (engine_.settings().cross_memory != 0) {
     job_.open_memory_to_job();
   }

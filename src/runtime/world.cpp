@@ -38,8 +38,11 @@ void World::finalize() {
       failure = std::current_exception();
     }
   }
+  engine::Engine& engine = Process::current()->engine();
+  engine.drain();  // Once a peer has left, there is no telling whether a first message to it is lost or only late.
   // Whoever has passed this has received all that it will, so no rank leaves while another needs it.
   comm::barrier(*Comm::find(Comm::world_slot));
+  engine.drain();
   Process::current()->close(false);
   state_ = State::finalized;
   if (failure) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <span>
@@ -31,6 +32,14 @@ struct Members {
   std::function<std::string(int member)> lookup;
 
   int size() const { return static_cast<int>(places.size()); }
+  bool shares_node(int member) const { return places[member].node == places[own].node; }
+  /// How many of the members before `end` are on this node.
+  int neighbours(int end) const {
+    return static_cast<int>(std::count_if(places.begin(), places.begin() + end,
+                                          [&](const Place& place) { return place.node == places[own].node; }));
+  }
+  int neighbours() const { return neighbours(size()); }
+  bool span_nodes() const { return neighbours() < size(); }
 };
 
 }  // namespace skein::transport

@@ -19,8 +19,6 @@ namespace skein::transport {
 class Shm {
  public:
   static constexpr std::size_t largest_fragment = chunk_classes[1].size;
-  /// Fragments up to this long need no chunk.
-  static constexpr std::size_t small_fragment = Ring::largest_payload;
   /// Fragments up to this long have room of their own, which larger ones cannot use up.
   static constexpr std::size_t medium_fragment = chunk_classes[0].size;
 
@@ -32,9 +30,13 @@ class Shm {
   /// Whether there is a chunk now for a fragment of `length` bytes to `peer`.
   bool has_chunk(int peer, std::size_t length) { return pool_for(length).can_lend(peer); }
 
-  /// Whether other peers have all the chunks for that length. They may not return them for a long time.
-  bool crowded_out(int peer, std::size_t length) {
-    return length > Ring::largest_payload && !has_chunk(peer, length) && !pool_for(length).has_lent_to(peer);
+  /// How much of `length` bytes to send to `peer` next. Nothing may wait for a third rank to return a chunk, and what
+  /// is `urgent` does not wait for a large one at all.
+  std::size_t fitting(int peer, std::size_t length, bool urgent) {
+    if (length > medium_fragment && (urgent ? !has_chunk(peer, length) : crowded_out(peer, length))) {
+      length = medium_fragment;
+    }
+    return length <= medium_fragment && crowded_out(peer, length) ? Ring::largest_payload : length;
   }
 
   /// Hands arrived fragments to `sink`, which returns whether it wants more from the same source straight away.
@@ -133,6 +135,10 @@ class Shm {
   }
 
   ChunkPool& pool_for(std::size_t length) { return pools_[length > medium_fragment ? 1 : 0]; }
+  /// Whether other peers have all the chunks for that length. They may not return them for a long time.
+  bool crowded_out(int peer, std::size_t length) {
+    return length > Ring::largest_payload && !has_chunk(peer, length) && !pool_for(length).has_lent_to(peer);
+  }
   bool fits(Link& link, Ring& ring, Position end) const;
   Claim claim_lane(Link& link, std::size_t length);
   Claim claim_inbox(Link& link, std::size_t length);

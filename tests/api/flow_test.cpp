@@ -90,8 +90,15 @@ class Signal {
   std::atomic<int>* step_;
 };
 
-/// Whether the system lets rank 1 read the memory of rank 0.
+bool over_network() {
+  return setting_is("SKEIN_TRANSPORT", "ofi");
+}
+
+/// Whether rank 1 can read the memory of rank 0.
 bool memory_is_readable() {
+  if (over_network()) {
+    return false;
+  }
   int readable = 0;
   struct {
     pid_t pid;
@@ -178,8 +185,34 @@ TEST(Flow, LargeSendWithGapsIsReceivedWhileItsSenderStaysOutsideTheLibrary) {
   }
 }
 
+TEST(Flow, BurstAndLargeSendCrossTheNetworkWhileTheirSenderStaysOutsideTheLibrary) {
+  if (world_size() == 1 || !over_network() || setting_is("SKEIN_RING_RECORDS", "2")) {
+    GTEST_SKIP();
+  }
+  constexpr int burst = 20;
+  const auto size_of_message = [](int tag) { return tag < burst ? 1 + tag : 4'000'001; };
+  Signal signal;
+  if (world_rank() == 0) {
+    std::array<std::string, burst + 1> data;
+    std::array<MPI_Request, burst + 1> requests{};
+    for (int tag = 0; tag <= burst; ++tag) {
+      data[tag] = mine(size_of_message(tag), tag);
+    }
+    for (int tag = 0; tag <= burst; ++tag) {
+      requests[tag] = start_send(data[tag], tag);
+    }
+    equal(signal.reaches(1), true);
+    ok(MPI_Waitall(burst + 1, requests.data(), MPI_STATUSES_IGNORE));
+  } else if (world_rank() == 1) {
+    for (int tag = 0; tag <= burst; ++tag) {
+      same(receive(size_of_message(tag), tag), theirs(size_of_message(tag), tag));
+    }
+    signal.raise();
+  }
+}
+
 TEST(Flow, OfferedSendIsCancelledWhileItsReceiverStaysOutsideTheLibrary) {
-  if (world_size() == 1) {
+  if (world_size() == 1 || over_network()) {
     GTEST_SKIP();
   }
   Signal signal;

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstring>
+#include <span>
+
+#include "datatype/buffer.h"
+#include "transport/header.h"
+
+// What crosses the network in one message: a head, and then fragments, each behind a label. All of them start at
+// multiples of 16 bytes, so that a payload can be reduced where it lies.
+namespace skein::transport::packet {
+
+struct Head {
+  std::uint64_t secret;
+  std::uint32_t sender;
+  /// How many packets that sender has sent to this receiver before. It wraps.
+  std::uint32_t number;
+};
+
+struct Label {
+  Header header;
+  std::uint64_t length;
+};
+
+// Two packets have no fragments, and are known by their lengths.
+
+/// Its sender may be about to go, and has had `heard` packets from the receiver.
+struct Farewell {
+  Head head;
+  std::uint64_t heard;
+};
+
+/// Asks for part of what was lent under `token`, as a message with `tag`, for which a receive is posted.
+struct Invitation {
+  Head head;
+  std::uint32_t token;
+  std::uint32_t length;
+  std::uint64_t offset;
+  std::uint64_t tag;
+};
+static_assert(sizeof(Farewell) < sizeof(Invitation) && sizeof(Invitation) < sizeof(Head) + sizeof(Label));
+
+constexpr std::size_t aligned(std::size_t length) {
+  return (length + 15) & ~std::size_t{15};
+}
+/// The room that a fragment takes.
+constexpr std::size_t room_for(std::size_t length) {
+  return sizeof(Label) + aligned(length);
+}
+
+inline constexpr std::size_t longest_fragment = 65536;
+/// Packets are built in buffers of two sizes.
+inline constexpr std::size_t small = 8192;
+inline constexpr std::size_t large = sizeof(Head) + room_for(longest_fragment);
+
+template <class Part>
+Part read(const std::byte* from) {
+  Part part;
+  std::memcpy(&part, from, sizeof part);
+  return part;
+}
+
+inline void write_fragment(std::byte* to, const Header& header, const Buffer& data, std::size_t offset,
+                           std::size_t length) {
+  std::memset(to + room_for(length) - 16, 0, 16);  // The padding.
+  const Label label{header, length};
+  std::memcpy(to, &label, sizeof label);
+  data.read(offset, to + sizeof label, length);
+}
+
+/// Calls `visit(fragment)` for each in turn. Returns false, before the first that does not lie within the packet.
+template <class Visit>
+bool read_fragments(std::span<const std::byte> packet, int peer, Visit visit) {
+  for (std::span rest = packet.subspan(sizeof(Head)); !rest.empty();) {
+    const Label label = rest.size() >= sizeof(Label) ? read<Label>(rest.data()) : Label{};
+    if (label.length > longest_fragment || room_for(label.length) > rest.size()) {
+      return false;
+    }
+    visit(Fragment{peer, label.header, rest.data() + sizeof label, label.length});
+    rest = rest.subspan(room_for(label.length));
+  }
+  return true;
+}
+
+}  // namespace skein::transport::packet
