@@ -27,6 +27,7 @@ pkg_check_modules(HWLOC_HEADERS REQUIRED hwloc>=2.1)
 target_include_directories(skein_runtime SYSTEM PRIVATE ${HWLOC_HEADERS_INCLUDE_DIRS})
 target_compile_definitions(skein_runtime PRIVATE SKEIN_HWLOC_LIBRARY="libhwloc.so.15")
 target_link_libraries(skein_runtime PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(skein_boot PRIVATE ${CMAKE_DL_LIBS})
 
 add_subdirectory(bindings)
 add_subdirectory(launcher)

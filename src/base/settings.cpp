@@ -4,7 +4,6 @@
 #include <array>
 #include <cerrno>
 #include <charconv>
-#include <cstdlib>
 
 #include "base/error.h"
 
@@ -104,13 +103,8 @@ std::string_view trimmed(std::string_view words) {
   return words.substr(0, words.find_last_not_of(" \t\r") + 1);
 }
 
-std::string_view variable(const char* name) {
-  const char* given = std::getenv(name);
-  return given != nullptr ? given : "";
-}
-
 void read_site_file(Settings& settings) {
-  const std::string_view named = variable("SKEIN_SETTINGS_FILE");
+  const std::string named = variable("SKEIN_SETTINGS_FILE");
   const std::string path(named.empty() ? "/etc/skein.conf" : named);
   const std::optional<std::string> contents = read_file(path);
   if (!contents && (errno != ENOENT || !named.empty())) {
@@ -141,7 +135,7 @@ Settings Settings::from_environment() {
   }
   read_site_file(settings);
   const auto take = [&](const auto& setting) {
-    if (const std::string_view given = variable(setting.variable); !given.empty()) {
+    if (const std::string given = variable(setting.variable); !given.empty()) {
       assign(settings, setting.variable, given);
     }
   };

@@ -8,6 +8,7 @@
 
 #include <array>
 #include <charconv>
+#include <cstdlib>
 
 #include "base/posix.h"
 
@@ -27,6 +28,11 @@ std::vector<std::string> split(std::string_view whole, char separator) {
     }
   }
   return parts;
+}
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
 }
 
 std::optional<std::string> read_file(const std::string& path) {

@@ -23,6 +23,9 @@ std::vector<std::string> split(std::string_view whole, char separator);
 /// The value of a text that holds one decimal integer and nothing else.
 std::optional<int> to_integer(std::string_view digits);
 
+/// The value of an environment variable, which is empty if it is not set.
+std::string variable(const char* name);
+
 /// All of a file, or nothing, with the reason in `errno`.
 std::optional<std::string> read_file(const std::string& path);
 

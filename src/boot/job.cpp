@@ -2,6 +2,7 @@
 
 #include <sys/prctl.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 
@@ -35,12 +36,13 @@ Job::Job(int rank, std::int64_t round, Line line, const Descriptor& table, Descr
     : rank_(rank), round_(round), line_(std::move(line)), table_(table), shared_(std::move(shared)) {
   // Ranks that wait by yielding need an even spread, which the kernel is slow to reach but keeps while loads are even.
   if (crowded()) {
-    visit_cpu(rank);
+    visit_cpu(std::ranges::count(places().first(rank), places()[rank].node, &Place::node));
   }
 }
 
 Job Job::alone() {
-  const Table::Contents contents{{random_id(), random_id(), usable_cpus()}, {{1}}, {Place()}};
+  const int cpus = usable_cpus();
+  const Table::Contents contents{{random_id(), random_id(), cpus, 0, cpus}, {{1}}, {Place()}};
   return {0, 0, Line(), Table::write(contents), make_memory("skein")};
 }
 

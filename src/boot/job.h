@@ -8,6 +8,7 @@
 
 #include "base/posix.h"
 #include "boot/line.h"
+#include "boot/spawn.h"
 #include "boot/table.h"
 
 namespace skein::boot {
@@ -36,7 +37,9 @@ class Job {
   std::uint64_t id() const { return table_.facts().id + round_; }
   /// Likewise, but known to no other job.
   std::uint64_t secret() const { return table_.facts().secret + round_; }
-  /// How many CPUs the job may use.
+  /// How many ranks the job's hosts have room for.
+  int slots() const { return table_.facts().slots; }
+  /// How many CPUs the job may use on this node.
   int cpus() const { return table_.facts().cpus; }
   /// Whether any node's ranks outnumber the CPUs that they may use.
   bool crowded() const { return table_.facts().crowded != 0; }
@@ -49,6 +52,10 @@ class Job {
   void publish(std::string_view card);
   /// Waits until a rank has published its card. Any thread may call it.
   std::string lookup(int rank) const;
+
+  /// Starts another job, and returns at once. The descriptor becomes readable if that job cannot start or has ended,
+  /// and gives the reason in one line. Closing it does not disturb the job.
+  Descriptor spawn(const Spawn& spawn) const { return request_job(spawn, launcher_); }
 
   /// Maps the memory that the node's ranks share. It starts as zeros, and takes up space only where it is touched.
   /// Ranks that ask for different sizes share the front of it.

@@ -12,12 +12,11 @@
 
 #include "base/error.h"
 #include "base/socket.h"
+#include "boot/wire.h"
 
 namespace skein::boot {
 namespace {
 
-/// Changes with the layout of a packet or of the job table.
-constexpr std::uint32_t protocol = 0x736b0002;
 constexpr std::size_t most_descriptors = 2;
 
 struct Packet {

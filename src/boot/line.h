@@ -33,6 +33,7 @@ struct Message {
     abort,   ///< From a rank that ends the job with status `value`, for the reason in `text`.
     card,    ///< From a rank, or in answer to `lookup`: `text` tells how to reach it.
     lookup,  ///< On a line of its own: asks for the card whose key is `value`.
+    spawn,   ///< Likewise: asks for a job of `value` ranks, which is described on the descriptor.
   };
 
   Kind kind;

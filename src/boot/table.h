@@ -19,11 +19,13 @@ class Table {
     std::vector<std::string> command;
   };
 
+  /// `Job` explains each.
   struct Facts {
     std::uint64_t id;
     std::uint64_t secret;
-    std::int32_t cpus;  ///< How many the job may use.
+    std::int32_t cpus;
     std::int32_t crowded;
+    std::int32_t slots;
   };
   struct Contents {
     Facts facts;

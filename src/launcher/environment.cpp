@@ -25,7 +25,7 @@ int spare_thread_storage(const Linkage& program) {
 }  // namespace
 
 Environment::Environment() {
-  for (char** at = environ; *at != nullptr; ++at) {
+  for (char** at = environ; at != nullptr && *at != nullptr; ++at) {
     assignments_.emplace_back(*at);
   }
 }
@@ -71,14 +71,29 @@ void Environment::prefer_skein(const std::string& installation, const Linkage& p
   }
 }
 
-void Environment::identify(std::string_view address, int rank, int size) {
+void Environment::identify(std::string_view address, int rank, int size, int local_rank, int local_size) {
   set(boot::address_variable, address);
-  for (const char* name :
-       {boot::rank_variable, "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_LOCAL_RANK", "PMI_RANK", "MPI_LOCALRANKID"}) {
-    set(name, std::to_string(rank));
+  const std::pair<const char*, int> numbers[] = {
+      {boot::rank_variable, rank},
+      {"OMPI_COMM_WORLD_RANK", rank},
+      {"OMPI_COMM_WORLD_SIZE", size},
+      {"OMPI_COMM_WORLD_LOCAL_RANK", local_rank},
+      {"OMPI_COMM_WORLD_LOCAL_SIZE", local_size},
+      {"PMI_RANK", rank},
+      {"PMI_SIZE", size},
+      {"MPI_LOCALRANKID", local_rank},
+      {"MPI_LOCALNRANKS", local_size},
+  };
+  for (const auto& [name, value] : numbers) {
+    set(name, std::to_string(value));
   }
-  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_SIZE", "PMI_SIZE", "MPI_LOCALNRANKS"}) {
-    set(name, std::to_string(size));
+}
+
+void adopt_variables(const Words& assignments, bool replace) {
+  for (const std::string& assignment : assignments) {
+    if (const std::size_t sign = assignment.find('='); sign != std::string::npos) {
+      ::setenv(assignment.substr(0, sign).c_str(), &assignment[sign + 1], replace ? 1 : 0);
+    }
   }
 }
 

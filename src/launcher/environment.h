@@ -23,7 +23,7 @@ class Environment {
   /// Makes the loader choose Skein's library for a program that was built against any MPI.
   void prefer_skein(const std::string& installation, const Linkage& program);
   /// Tells a process, and the wrapper scripts written for other launchers, where it stands.
-  void identify(std::string_view address, int rank, int size);
+  void identify(std::string_view address, int rank, int size, int local_rank, int local_size);
 
   const Words& assignments() const { return assignments_; }
 
@@ -33,5 +33,8 @@ class Environment {
 
   Words assignments_;
 };
+
+/// Sets each NAME=VALUE in this process. One that it has already is kept, unless `replace` says otherwise.
+void adopt_variables(const Words& assignments, bool replace);
 
 }  // namespace skein::launcher

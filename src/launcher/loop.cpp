@@ -1,5 +1,7 @@
 #include "launcher/loop.h"
 
+#include <utility>
+
 #include "base/error.h"
 
 namespace skein::launcher {
@@ -16,7 +18,7 @@ void Loop::run_until(const std::function<bool()>& done) {
       fail_system("cannot wait for events");
     }
     if (error_) {
-      std::rethrow_exception(error_);
+      std::rethrow_exception(std::exchange(error_, nullptr));
     }
   }
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <memory>
+#include <optional>
 
 #include "base/error.h"
 
@@ -25,11 +26,15 @@ Cpus cpus_of(hwloc_const_bitmap_t bitmap) {
 
 Machine Machine::detect() {
   // Plug-ins, and the x86 back end that visits every CPU, take most of hwloc's time and add nothing that we use.
-  ::setenv("HWLOC_PLUGINS_PATH", "", 1);
+  constexpr const char* plugins = "HWLOC_PLUGINS_PATH";
+  const std::optional<std::string> users =
+      std::getenv(plugins) != nullptr ? std::optional(variable(plugins)) : std::nullopt;
+  ::setenv(plugins, "", 1);
   hwloc_topology_t topology = nullptr;
   if (hwloc_topology_init(&topology) != 0) {
     fail_system("cannot start hwloc");
   }
+  static_cast<void>(users ? ::setenv(plugins, users->c_str(), 1) : ::unsetenv(plugins));  // The ranks inherit it.
   const std::unique_ptr<hwloc_topology, decltype(&hwloc_topology_destroy)> owner(topology, hwloc_topology_destroy);
   hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
   const Bitmap mask(hwloc_bitmap_alloc(), hwloc_bitmap_free);
@@ -73,13 +78,13 @@ std::vector<Cpus> Machine::objects(Level level, const Cpus& region) const {
   return parts;
 }
 
-Place Machine::place_of(const Cpus& binding) const {
+Place Machine::place_of(int node, const Cpus& binding) const {
   const auto around = [&](Level level) {
     const std::vector<Cpus>& all = objects(level);
     const auto object = std::ranges::find_if(all, [&](const Cpus& cpus) { return (cpus & binding) == binding; });
     return static_cast<std::int16_t>(object == all.end() ? -1 : object - all.begin());
   };
-  return {0, around(Level::numa), around(objects(Level::l3).empty() ? Level::l2 : Level::l3)};
+  return {node, around(Level::numa), around(objects(Level::l3).empty() ? Level::l2 : Level::l3)};
 }
 
 std::string Machine::draw(const Cpus& binding) const {

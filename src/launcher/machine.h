@@ -32,8 +32,8 @@ class Machine {
   /// Those that reach into `region`, cut down to it.
   std::vector<Cpus> objects(Level level, const Cpus& region) const;
 
-  /// Where a process with this binding runs, on node zero.
-  Place place_of(const Cpus& binding) const;
+  /// Where a process with this binding runs.
+  Place place_of(int node, const Cpus& binding) const;
 
   /// As in "[BB/..][../..] cpus 0,4": brackets hold a package, and slashes part its cores.
   std::string draw(const Cpus& binding) const;

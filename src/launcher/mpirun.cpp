@@ -1,14 +1,17 @@
-// The launcher: turns the command line into a plan, fits that to the machine, and runs it.
+// The launcher: turns a request into a plan, fits that to the machine, and runs it.
+//
+// The request is a command line. Skein itself also starts this program with one on standard input: as
+// `mpirun --spawned` for a job that a rank spawns.
 
 #include <fcntl.h>
-#include <sys/stat.h>
+#include <sys/syscall.h>
 
 #include <cstdio>
 
 #include "base/error.h"
 #include "boot/host.h"
-#include "boot/table.h"
-#include "launcher/installation.h"
+#include "boot/spawn.h"
+#include "boot/wire.h"
 #include "launcher/options.h"
 #include "launcher/supervisor.h"
 
@@ -24,77 +27,77 @@ void fill_standard_streams() {
   }
 }
 
-int ranks_of(const Program& program, const Plan& plan, const Machine& machine, int cpus) {
-  const std::optional<int> own_slots = local_slots(program.hosts);
-  const std::optional<int> job_slots = local_slots(plan.hosts);
-  for (const std::optional<int>& count : {program.ranks, plan.ranks_per_node}) {
-    if (count) {
-      return *count;
-    }
-  }
-  const int fitting = plan.placement.default_ranks(machine, cpus);
-  return plan.placement.counts_ranks() ? fitting : own_slots.value_or(job_slots.value_or(fitting));
+int status_for(const std::exception& error) {
+  const auto* program = dynamic_cast<const CannotRun*>(&error);
+  return program != nullptr ? program->status() : 1;
 }
 
-Environment environment_of(const Program& program, const Plan& plan, Environment environment) {
-  if (!program.directory.empty()) {
-    const std::string failure = text("cannot run in the directory {:?}", program.directory);
-    const std::unique_ptr<char, decltype(&std::free)> full(::realpath((program.directory + "/.").c_str(), nullptr),
-                                                           std::free);
-    if (!full || ::access(full.get(), X_OK) != 0) {
-      fail_system(failure);
+/// Takes a job as far as the end of its ranks.
+void run(Plan& plan, Supervisor& supervisor, long busy) {
+  try {
+    const Machine machine = Machine::detect();
+    const int quota = boot::usable_cpus();
+    const int room = plan.placement.default_ranks(machine, quota);
+    number_nodes(plan, room);
+    if (plan.nodes.size() > 1) {
+      fail(Errc::arg, "cannot start ranks on {:?}: jobs run only on this machine", plan.nodes[1]);
     }
-    environment.set("PWD", full.get());
+    supervisor.start(Share(plan, Layout(plan, {room}), 0, machine, quota, busy));
+  } catch (const std::exception& error) {
+    supervisor.fail_job(status_for(error), text("mpirun: {}", error.what()));
   }
-  environment.set(plan.environment);
-  environment.set(program.environment);
-  return environment;
+  supervisor.wait();
 }
 
-int run(Plan plan) {
-  const Environment inherited;
-  const Spawner spawner;
-  const Machine machine = Machine::detect();
-  const int quota = boot::usable_cpus();
-
-  std::vector<boot::Table::Program> programs;
-  std::vector<Environment> environments;
-  Words paths;
-  long size = 0;
-  for (Program& program : plan.programs) {
-    program.directory = program.directory.empty() ? plan.directory : program.directory;
-    programs.push_back({ranks_of(program, plan, machine, quota), program.command});
-    environments.push_back(environment_of(program, plan, inherited));
-    paths.push_back(find_program(program.command[0], environments.back().get("PATH"), program.directory));
-    environments.back().prefer_skein(installation(), Linkage::of(paths.back()));
-    size += programs.back().ranks;
+int run_command(const Words& arguments) {
+  Plan plan = parse_arguments(arguments);
+  if (!plan.answer.empty()) {
+    std::fputs(plan.answer.c_str(), stdout);
+    return 0;
   }
-  Spawner::make_room(size, plan.output.folder.empty() ? 3 : 5);
-  if (plan.input_rank >= size) {
-    fail(Errc::arg, "--stdin names rank {}, but the job has {} ranks", plan.input_rank.value_or(0), size);
-  }
+  Supervisor supervisor(plan, 0);
+  run(plan, supervisor, 0);
+  return supervisor.finish();
+}
 
-  const std::vector<Cpus> bindings = plan.placement.place(machine, size);
-  Cpus used;
-  std::vector<Place> places;
-  for (int rank = 0; rank < size; ++rank) {
-    used |= bindings[rank];
-    places.push_back(machine.place_of(bindings[rank]));
-    if (plan.report_bindings) {
-      std::fputs(text("rank {} on {}: {}\n", rank, boot::host_name(), machine.draw(bindings[rank])).c_str(), stderr);
+Plan plan_of(const boot::SpawnRequest& request) {
+  ::clearenv();
+  adopt_variables(request.origin.environment, true);
+  if (::chdir(request.origin.directory.c_str()) != 0) {
+    fail_system(text("cannot run in the directory {:?}", request.origin.directory));
+  }
+  Plan plan{.input_rank = std::nullopt, .parent_port = request.spawn.parent_port};
+  for (const boot::Spawn::Program& asked : request.spawn.programs) {
+    if (asked.command.empty() || asked.ranks < 1) {
+      fail(Errc::arg, "a program to spawn needs a command and at least one rank");
+    }
+    plan.programs.push_back({asked.command, asked.ranks, asked.directory, asked.environment, {}, asked.path});
+    if (!asked.hosts.empty() || !asked.host_file.empty()) {
+      plan.programs.back().hosts = asked.hosts.empty() ? read_host_file(asked.host_file) : parse_host_list(asked.hosts);
     }
   }
-  const bool crowded = size > std::min<long>(quota, used.count());
+  return plan;
+}
 
-  const boot::Table::Facts facts{boot::random_id(), boot::random_id(), quota, crowded};
-  Supervisor supervisor(plan, spawner, boot::Table::write({facts, programs, places}), size);
-  for (std::size_t index = 0, rank = 0; index < programs.size(); ++index) {
-    for (const std::size_t end = rank + programs[index].ranks; rank < end; ++rank) {
-      const bool bound = machine.real() && bindings[rank] != machine.allowed();
-      supervisor.start(plan.programs[index], paths[index], environments[index], bound ? &bindings[rank] : nullptr);
-    }
+/// A job that never gets going is an error of the call that asked for it, and neither prints nor sets a status.
+int run_spawned(long busy) {
+  ::syscall(SYS_close_range, 3, ~0U, 0);  // A program with no launcher leaves us its open files.
+  Plan plan;
+  try {
+    plan = plan_of(boot::decoded<boot::SpawnRequest>(boot::read_sealed(STDIN_FILENO)));
+  } catch (const std::exception& error) {
+    give_reason(STDIN_FILENO, error.what());
+    return 0;
   }
-  return supervisor.wait();
+  Supervisor supervisor(plan, busy);
+  run(plan, supervisor, busy);
+  const bool began = supervisor.speaks = supervisor.roster().complete();
+  const std::string reason = supervisor.messages().empty() ? "" : supervisor.messages()[0];
+  give_reason(STDIN_FILENO, !reason.empty() ? reason.substr(reason.find(' ') + 1)
+                            : began         ? "the program ended"
+                                            : "the program ended without calling MPI_Init");
+  const int status = supervisor.finish();
+  return began ? status : 0;
 }
 
 }  // namespace
@@ -104,17 +107,13 @@ int main(int argc, char** argv) {
   using namespace skein::launcher;
   try {
     fill_standard_streams();
-    Plan plan = parse_arguments({argv + 1, argv + argc});
-    if (!plan.answer.empty()) {
-      std::fputs(plan.answer.c_str(), stdout);
-      return 0;
+    const Words arguments(argv + 1, argv + argc);
+    if (arguments.size() == 2 && arguments[0] == "--spawned") {
+      return run_spawned(number(arguments[1], "the count of running ranks", 0));
     }
-    return run(std::move(plan));
-  } catch (const CannotRun& error) {
-    std::fprintf(stderr, "mpirun: %s\n", error.what());
-    return error.status();
+    return run_command(arguments);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "mpirun: %s\n", error.what());
-    return 1;
+    return status_for(error);
   }
 }

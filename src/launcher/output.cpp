@@ -58,10 +58,9 @@ const char* name_of(int stream) {
 
 }  // namespace
 
-Output::Output(Loop& loop, OutputStyle style, int ranks, std::function<void(int)> on_failure)
+Output::Output(Loop& loop, OutputStyle style, std::function<void(int)> on_failure)
     : loop_(loop),
       style_(std::move(style)),
-      ranks_(ranks),
       on_failure_(std::move(on_failure)),
       writable_{Watch(loop, STDOUT_FILENO, EV_WRITE, [this] { flush(); }),
                 Watch(loop, STDERR_FILENO, EV_WRITE, [this] { flush(); })} {
@@ -77,25 +76,34 @@ Output::Output(Loop& loop, OutputStyle style, int ranks, std::function<void(int)
   }
 }
 
-Descriptor Output::open(int rank, int stream) {
+Descriptor Output::open(int rank, int ranks, int stream) {
   auto [reader, writer] = stream == STDOUT_FILENO ? open_terminal() : std::pair<Descriptor, Descriptor>();
   if (!reader) {
     Pipe pipe;
     reader = std::move(pipe.reader);
     writer = std::move(pipe.writer);
   }
+  Source& source = add(rank, stream, std::move(reader));
+  if (!style_.folder.empty()) {
+    const std::size_t digits = std::to_string(ranks).size();
+    source.copy = create_file(text("{}/1/rank.{:0{}}/{}", style_.folder, rank, digits, name_of(stream)));
+  }
+  return std::move(writer);
+}
+
+Output::Source& Output::add(int rank, int stream, Descriptor reader) {
+  if (rank < 0) {  // Spawned jobs come and go.
+    sources_.remove_if(
+        [&](const Source& old) { return !old.input && old.held.empty() && floor_of(old.stream).speaker != &old; });
+  }
   ::fcntl(reader.get(), F_SETFL, O_NONBLOCK);
   Source& source = sources_.emplace_back();
   source.rank = rank;
   source.stream = stream;
   source.input = std::move(reader);
-  if (!style_.folder.empty()) {
-    const std::size_t digits = std::to_string(ranks_).size();
-    source.copy = create_file(text("{}/1/rank.{:0{}}/{}", style_.folder, rank, digits, name_of(stream)));
-  }
   source.watch.emplace(loop_, source.input.get(), EV_READ, [this, &source] { read(source); }).start();
   ++writers_;
-  return std::move(writer);
+  return source;
 }
 
 std::size_t Output::read(Source& source) {
@@ -177,7 +185,7 @@ void Output::emit(Floor& floor, Source& source, std::string_view bytes) {
     floor.contested = false;
   }
   floor.speaker = bytes.ends_with('\n') ? nullptr : &source;
-  const std::string prefix = label(source);
+  const std::string prefix = source.rank >= 0 ? label(source) : "";
   for (; !bytes.empty(); line_start = true) {
     const std::size_t size = prefix.empty() ? bytes.size() : std::min(bytes.find('\n'), bytes.size() - 1) + 1;
     enqueue(source.stream, line_start ? prefix : "");

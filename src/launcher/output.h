@@ -3,6 +3,7 @@
 #include <array>
 #include <deque>
 #include <functional>
+#include <list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -21,10 +22,12 @@ namespace skein::launcher {
 class Output {
  public:
   /// `on_failure` hears the `errno` of a write that failed. What else was bound for that stream is dropped.
-  Output(Loop& loop, OutputStyle style, int ranks, std::function<void(int)> on_failure);
+  Output(Loop& loop, OutputStyle style, std::function<void(int)> on_failure);
 
   /// Returns the end that a rank is to have as `stream`, which is STDOUT_FILENO or STDERR_FILENO.
-  Descriptor open(int rank, int stream);
+  Descriptor open(int rank, int ranks, int stream);
+  /// Carries what another `mpirun` writes, which has labelled and saved it already.
+  void relay(Descriptor reader, int stream) { add(-1, stream, std::move(reader)); }
   /// Whether a rank can have one end for both streams, which keeps their lines in order.
   bool merges_streams() const {
     return one_floor_ && style_.tag != OutputStyle::Tag::rank_and_stream && style_.folder.empty();
@@ -33,7 +36,7 @@ class Output {
   bool has_writers() const { return writers_ > 0; }
   /// Takes what has been written so far, and no more.
   void close();
-  /// Adds a line of our own to standard error. It must not come between `open` and `close`.
+  /// Adds a line of our own to standard error.
   void say(const std::string& line);
   bool delivered() const { return queue_.empty(); }
   /// Drops what the reader has not taken.
@@ -66,6 +69,7 @@ class Output {
   };
 
   Floor& floor_of(int stream) { return floors_[one_floor_ ? 0 : stream - 1]; }
+  Source& add(int rank, int stream, Descriptor reader);
   std::size_t read(Source& source);
   void stop_reading(Source& source);
   void serve(Floor& floor);
@@ -77,9 +81,8 @@ class Output {
 
   Loop& loop_;
   OutputStyle style_;
-  int ranks_;
   std::function<void(int)> on_failure_;
-  std::deque<Source> sources_;
+  std::list<Source> sources_;
   int writers_ = 0;
   bool one_floor_ = false;
   std::array<Floor, 2> floors_;

@@ -74,6 +74,7 @@ std::vector<Cpus> renumber(const Machine& machine, const std::vector<Cpus>& bind
 
 void Placement::map_by(std::string_view request) {
   Words fields = fields_of(request);
+  alternates_ = alternates_ || fields[0] == "node";
   if (fields[0] == "ppr") {
     if (fields.size() < 3) {
       fail(Errc::arg, "{:?} lacks a count or a level, as in ppr:2:package", request);
@@ -89,6 +90,7 @@ void Placement::map_by(std::string_view request) {
 
 void Placement::rank_by(std::string_view request) {
   const Words fields = fields_of(request);
+  alternates_ = alternates_ || fields[0] == "node";
   if (fields[0] != "span") {
     rank_ = fields[0] == "fill" ? Level::node : level_named(fields[0]);
   }
@@ -119,7 +121,7 @@ void Placement::cpu_set(std::string_view list) {
   for (const std::string& range : split(list, ',')) {
     const std::size_t dash = range.find('-');
     const int first = number(range.substr(0, dash), "a CPU of --cpu-set", 0);
-    cpu_set_.emplace_back(first, number(range.substr(dash + 1), "the end of a range of --cpu-set", first));
+    cpu_set_.push_back({first, number(range.substr(dash + 1), "the end of a range of --cpu-set", first)});
   }
 }
 

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "launcher/machine.h"
@@ -29,6 +30,10 @@ class Placement {
   /// The size of a job that names none: a rank for each core, as far as `quota` CPUs can run them.
   int default_ranks(const Machine& machine, int quota) const;
   std::vector<Cpus> place(const Machine& machine, int ranks) const;
+  /// Whether successive ranks go to successive nodes, instead of filling each node's slots in turn.
+  bool alternates_nodes() const { return alternates_; }
+
+  auto fields() { return std::tie(map_, rank_, bind_, cpu_, per_domain_, width_, cpu_set_, alternates_); }
 
  private:
   struct Seat {
@@ -48,7 +53,8 @@ class Placement {
   Level cpu_ = Level::core;  ///< What `width_` and `cpu_set_` count.
   int per_domain_ = 0;
   int width_ = 0;
-  std::vector<std::pair<int, int>> cpu_set_;
+  std::vector<std::array<int, 2>> cpu_set_;
+  bool alternates_ = false;
 };
 
 }  // namespace skein::launcher

@@ -2,8 +2,10 @@
 
 #include <optional>
 #include <string>
+#include <tuple>
 #include <vector>
 
+#include "boot/line.h"
 #include "launcher/hosts.h"
 #include "launcher/placement.h"
 #include "launcher/words.h"
@@ -16,6 +18,9 @@ struct Program {
   std::string directory;
   Words environment;  ///< As NAME=VALUE. They outrank the plan's.
   std::vector<Host> hosts;
+  std::string path;  ///< Folders to look for it in, before those of PATH.
+
+  auto fields() { return std::tie(command, ranks, directory, environment, hosts, path); }
 };
 
 struct OutputStyle {
@@ -24,6 +29,8 @@ struct OutputStyle {
   Tag tag = Tag::none;
   bool timestamps = false;
   std::string folder;  ///< Where each rank's output is also saved, if anywhere.
+
+  auto fields() { return std::tie(tag, timestamps, folder); }
 };
 
 /// A job as it was asked for, before the machine is looked at.
@@ -39,6 +46,17 @@ struct Plan {
   std::optional<int> input_rank = 0;
   int timeout_seconds = 0;  ///< Zero for no limit.
   std::string answer;       ///< What to print instead of running anything, as for --help.
+  std::string prefix;       ///< Where Skein is installed on other hosts, if not where it is here.
+  std::string parent_port;  ///< Of a job that a rank has spawned.
+  Words nodes;              ///< The hosts, once each. The first is the one that `mpirun` runs on.
+  std::uint64_t id = boot::random_id();
+  std::uint64_t secret = boot::random_id();
+
+  /// What other nodes need to know.
+  auto fields() {
+    return std::tie(programs, environment, directory, hosts, ranks_per_node, placement, report_bindings, output,
+                    input_rank, prefix, parent_port, nodes, id, secret);
+  }
 };
 
 }  // namespace skein::launcher

@@ -9,37 +9,48 @@
 
 #include "boot/line.h"
 #include "launcher/loop.h"
-#include "launcher/process.h"
+#include "launcher/note.h"
 
 namespace skein::launcher {
 
 /// The launcher's side of `boot::Job`: admits processes as ranks, and notices when the others would wait in vain.
 ///
 /// One process holds a rank at a time. A script may run several MPI programs one after another: those that are each
-/// rank's n-th form a round, with an id and shared memory of its own.
+/// rank's n-th form a round, with an id and shared memory of its own. A seat is a rank's position among the node's.
 class Roster {
  public:
   struct Events {
-    std::function<void(int rank, pid_t process)> joined;
-    std::function<void(int rank, int status, const std::string& cause)> failed;
+    std::function<void(int seat, pid_t process)> joined;
+    std::function<void(int seat, int status, const std::string& cause)> failed;
+    std::function<void(long ranks, const Descriptor& request)> spawn;
+    Tell tell;
   };
 
-  Roster(Loop& loop, Descriptor table, int size, Events events);
+  Roster(Loop& loop, Events events);
+  /// Expects these ranks, in rising order, of a job that has `size`.
+  void open(Descriptor table, std::vector<int> ranks, int size);
 
   const std::string& address() const { return listener_.address(); }
-  /// The process that holds a rank, or zero.
-  pid_t holder(int rank) const { return seats_[rank].holder != nullptr ? seats_[rank].holder->line.peer() : 0; }
+  /// The process that holds a seat, or zero.
+  pid_t holder(int seat) const { return seats_[seat].holder != nullptr ? seats_[seat].holder->line.peer() : 0; }
   /// Whether a rank has done its part. It first hears what the rank has said.
-  bool has_finalized(int rank);
-  /// The process that was started for this rank is gone, and no other will join for it.
-  void retire(int rank);
+  bool has_finalized(int seat);
+  /// The process that was started for this seat is gone, and no other will join for it.
+  void retire(int seat);
+  /// Some rank, on any node, has begun this many rounds.
+  void begin_round(int rounds);
+  /// Whether every rank here has joined.
+  bool complete() const { return !rounds_.empty() ? rounds_[0].absent == 0 : seats_.empty() && begun_ > 0; }
+
+  void post(std::int64_t key, const std::string& card);
+  /// Calls `take` with a card, as soon as there is one.
+  void lookup(std::int64_t key, std::function<void(const std::string&)> take);
 
  private:
   struct Caller {
     boot::Line line;
     std::optional<Watch> watch;
-    int rank = -1;
-    std::int64_t wanted = -1;  ///< The key of the card that it waits for.
+    int seat = -1;
   };
   struct Seat {
     Caller* holder = nullptr;
@@ -54,10 +65,10 @@ class Roster {
 
   void answer();
   void hear(Caller& caller);
-  void post(std::int64_t key, const std::string& card);
-  void catch_up(int rank);
-  bool admit(Caller& caller, std::int64_t rank);
-  void check(int rank);
+  void serve(Caller& caller, const boot::Message& message);
+  void catch_up(int seat);
+  void admit(Caller& caller, std::int64_t rank);
+  void check(int seat);
 
   Loop& loop_;
   Descriptor table_;
@@ -66,9 +77,13 @@ class Roster {
   Watch calls_;
   Watch vanished_;
   std::list<Caller> callers_;
+  std::vector<int> ranks_;
+  int size_ = 0;
+  int begun_ = 0;
   std::vector<Seat> seats_;
   std::vector<Round> rounds_;
   std::map<std::int64_t, std::string> cards_;
+  std::multimap<std::int64_t, std::function<void(const std::string&)>> wanted_;
 };
 
 }  // namespace skein::launcher

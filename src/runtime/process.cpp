@@ -91,7 +91,7 @@ Process::Process(boot::Job& job, const engine::Setup& setup)
     job_.open_memory_to_job();
   }
   program = job_.program();
-  universe_size = std::max(job_.size(), job_.cpus());
+  universe_size = std::max(job_.size(), job_.slots());
   prepare();
   predefine_datatypes();
   predefine_ops();

@@ -23,5 +23,5 @@ function(sandbox_tests name)
   endforeach()
 endfunction()
 
-sandbox_tests(launcher Starting Loading Tool Streams Ending Signals Options HostFile Placement Wrapper)
+sandbox_tests(launcher Starting Spawning Loading Tool Streams Ending Signals Options HostFile Placement Wrapper)
 add_dependencies(launcher_tests launcher_rank)

@@ -8,8 +8,10 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <map>
 #include <string>
 
+#include "base/text.h"
 #include "boot/job.h"
 
 namespace {
@@ -57,6 +59,33 @@ void report_signals(const Job& job) {
   }
 }
 
+/// `request` is "RANKS,PROGRAM,STEP...", where "key:value" sets a field instead of adding an argument.
+skein::Descriptor spawn(const Job& job, const std::string& request) {
+  const std::vector<std::string> words = skein::split(request, ',');
+  skein::boot::Spawn::Program program{std::stoi(words[0])};
+  const std::map<std::string, std::string*> fields = {
+      {"wdir", &program.directory}, {"host", &program.hosts}, {"file", &program.host_file}, {"path", &program.path}};
+  for (const std::string& word : std::span(words).subspan(1)) {
+    const std::string key = word.substr(0, word.find(':'));
+    if (fields.contains(key)) {
+      *fields.at(key) = word.substr(key.size() + 1);
+    } else if (key == "env") {
+      program.environment.push_back(word.substr(4));
+    } else {
+      program.command.push_back(word);
+    }
+  }
+  return job.spawn({{program}, "the port"});
+}
+
+std::string outcome_of(const skein::Descriptor& spawned) {
+  std::string line;
+  for (char letter = 0; ::read(spawned.get(), &letter, 1) == 1;) {
+    line += letter;
+  }
+  return line;
+}
+
 void take_step(Job& job, const std::string& step, const std::string& value) {
   const int number = std::atoi(value.c_str());
   if (step == "hello") {
@@ -72,6 +101,16 @@ void take_step(Job& job, const std::string& step, const std::string& value) {
     std::printf("%d: %d %d %d\n", job.rank(), place.node, place.numa, place.cache);
   } else if (step == "cards") {
     check_cards(job);
+  } else if (step == "spawn") {
+    std::printf("%s", outcome_of(spawn(job, value)).c_str());
+  } else if (step == "launch") {
+    spawn(job, value);
+  } else if (step == "cycles") {
+    for (int cycle = 0; cycle < number; ++cycle) {
+      outcome_of(spawn(job, "1," + job.command()[0]));
+    }
+  } else if (step == "parent") {
+    std::printf("<%s>\n", job.parent_port().c_str());
   } else if (step == "pid") {
     std::printf("%d\n", ::getpid());
   } else if (step == "print") {
