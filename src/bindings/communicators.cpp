@@ -69,7 +69,7 @@ Ref<Comm> split_by_type(Comm& comm, int type, int key, MPI_Info handle) {
   } else if (type != undefined) {
     fail(Errc::arg, "split_type is {}, which is no MPI_COMM_TYPE", type);
   }
-  return comm::split(comm, resource ? runtime::instance_of(*resource) : undefined, key);
+  return runtime::split_by_resource(comm, resource.value_or(""), key);
 }
 
 }  // namespace

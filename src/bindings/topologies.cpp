@@ -1,4 +1,4 @@
-// Virtual topologies. Ranks keep their order, since many programs pass `reorder` and go on using their old rank.
+// Virtual topologies.
 
 #include "bindings/guard.h"
 #include "topo/cartesian.h"
@@ -112,20 +112,19 @@ int PMPI_Dims_create(int nnodes, int ndims, int dims[]) {
 }
 SKEIN_EXPORT(MPI_Dims_create);
 
-int PMPI_Cart_create(MPI_Comm comm_old, int ndims, const int dims[], const int periods[], int /*reorder*/,
+int PMPI_Cart_create(MPI_Comm comm_old, int ndims, const int dims[], const int periods[], int reorder,
                      MPI_Comm* comm_cart) {
   return construct(comm_old, comm_cart, [&](Comm& on) {
     const std::span<const int> sizes = array_of(dims, ndims, "dims", Errc::dims);
-    return topo::create_cartesian(intra(on), sizes, array_of(periods, ndims, "periods"));
+    return topo::create_cartesian(intra(on), sizes, array_of(periods, ndims, "periods"), reorder != 0);
   });
 }
 SKEIN_EXPORT(MPI_Cart_create);
 
 int PMPI_Cart_map(MPI_Comm comm, int ndims, const int dims[], const int periods[], int* newrank) {
   return on_comm(comm, [&](Comm& on) {
-    const int size = topo::Cartesian::size_of(array_of(dims, ndims, "dims", Errc::dims), intra(on).size());
-    array_of(periods, ndims, "periods");
-    out(newrank, "newrank") = on.rank() < size ? on.rank() : undefined;
+    const std::span<const int> sizes = array_of(dims, ndims, "dims", Errc::dims);
+    out(newrank, "newrank") = topo::map_cartesian(intra(on), sizes, array_of(periods, ndims, "periods"));
   });
 }
 SKEIN_EXPORT(MPI_Cart_map);

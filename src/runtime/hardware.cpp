@@ -27,7 +27,7 @@ struct Level {
   bool present = false;
   int instance = undefined;
 };
-using Place = std::array<Level, levels.size()>;
+using Whereabouts = std::array<Level, levels.size()>;
 
 /// Linking to hwloc would slow the start of every process, for calls that few make.
 class Hwloc {
@@ -47,7 +47,7 @@ class Hwloc {
   void* library_;  // It stays loaded, as its plug-ins do.
 };
 
-Place locate() {
+Whereabouts locate() {
   static const Hwloc hwloc;
   static const auto topology = [] {
     hwloc_topology_t loaded = nullptr;
@@ -64,7 +64,7 @@ Place locate() {
       hwloc.function<decltype(hwloc_bitmap_free)>("hwloc_bitmap_free"));
   const bool bound = hwloc.function<decltype(hwloc_get_cpubind)>("hwloc_get_cpubind")(topology, cpus.get(),
                                                                                       HWLOC_CPUBIND_PROCESS) == 0;
-  Place place;
+  Whereabouts place;
   for (std::size_t index = 0; index < levels.size(); ++index) {
     Level& level = place[index];
     level.name = hwloc.function<decltype(hwloc_obj_type_string)>("hwloc_obj_type_string")(levels[index]);
@@ -79,30 +79,59 @@ Place locate() {
   return place;
 }
 
-}  // namespace
-
+/// Which instance of one of hwloc's resources this process is confined to on its node, or `undefined`.
 int instance_of(std::string_view resource) {
-  if (resource == shared_memory_resource || resource == Session::process_sets[0]) {
-    return 0;
-  }
-  if (resource == Session::process_sets[1]) {
-    return Process::current()->job().rank();
-  }
   resource.remove_prefix(resource.starts_with(scheme) ? scheme.size() : 0);
   resource = same_but_for_case(resource, "socket")     ? "Package"
              : same_but_for_case(resource, "hwthread") ? "PU"
                                                        : resource;
-  const Place place = locate();
+  const Whereabouts place = locate();
   const auto* level = std::find_if(place.begin(), place.end(),
                                    [&](const Level& each) { return same_but_for_case(each.name, resource); });
   return level != place.end() ? level->instance : undefined;
 }
 
+int node_of(const Comm& comm) {
+  const transport::Members& members = comm.channel().members();
+  return members.places[members.own].node;
+}
+
+/// A number for this rank's job: the lowest peer that the communicator has of it.
+int job_of(const Comm& comm) {
+  const int job_size = Process::current()->job().size();
+  int lowest = comm.channel().members().own;
+  for (const auto& [group, addresses] :
+       {std::pair(&comm.group(), &comm.local_addresses()), std::pair(&comm.peers(), &comm.peer_addresses())}) {
+    for (int rank = 0; rank < group->size(); ++rank) {
+      lowest = group->process(rank) < job_size ? std::min(lowest, addresses->process(rank)) : lowest;
+    }
+  }
+  return lowest;
+}
+
+}  // namespace
+
+Ref<Comm> split_by_resource(Comm& comm, std::string_view resource, int key) {
+  const bool on_node = resource != Session::process_sets[0] && resource != Session::process_sets[1];
+  const int instance = resource.empty()                       ? undefined
+                       : resource == shared_memory_resource   ? 0
+                       : resource == Session::process_sets[0] ? job_of(comm)
+                       : resource == Session::process_sets[1] ? comm.channel().members().own
+                                                              : instance_of(resource);
+  // Every node numbers its instances from 0. Places are known to all, so all agree on whether that matters.
+  const Ref<Comm> alike = comm::split(comm, instance, key);
+  const std::span<const Place> places = comm.channel().members().places;
+  const auto elsewhere = [&](const Place& place) { return place.node != places.front().node; };
+  const bool again = alike && on_node && std::any_of(places.begin(), places.end(), elsewhere);
+  return again ? comm::split(*alike, node_of(comm), 0) : alike;
+}
+
 std::pair<Ref<Comm>, std::string> split_by_next_level(Comm& comm, int key) {
   using Instances = std::array<int, levels.size()>;
-  const Place place = locate();
+  const Whereabouts place = locate();
   Instances own;
   std::transform(place.begin(), place.end(), own.begin(), [](const Level& level) { return level.instance; });
+  own.front() = node_of(comm);
   const std::vector<Instances> all = comm::allgather(comm, own, true);
   for (std::size_t level = 0; level < levels.size(); ++level) {
     if (std::any_of(all.begin(), all.end(), [&](const Instances& other) { return other[level] != all[0][level]; })) {

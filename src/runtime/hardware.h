@@ -13,8 +13,9 @@ namespace skein::runtime {
 
 inline constexpr std::string_view shared_memory_resource = "mpi_shared_memory";
 
-/// Which instance of a resource, or which process set of that name, this process is confined to; or `undefined`.
-int instance_of(std::string_view resource);
+/// Splits by the instance of a resource, or the process set of that name, that each rank is confined to. The
+/// communicator is null on a rank that is confined to none. Ranks on different nodes never share a resource.
+Ref<Comm> split_by_resource(Comm& comm, std::string_view resource, int key);
 
 /// Splits at the first level, from the top, that leaves this rank with fewer ranks than `comm` has, and names it.
 /// The communicator is null if there is no such level.

@@ -1,6 +1,7 @@
 #include "topo/cartesian.h"
 
 #include "comm/construct.h"
+#include "topo/reorder.h"
 
 namespace skein::topo {
 namespace {
@@ -11,6 +12,11 @@ int place_on(const Cartesian::Axis& axis, std::int64_t position) {
     return static_cast<int>(position);
   }
   return axis.periodic ? static_cast<int>((position % axis.size + axis.size) % axis.size) : -1;
+}
+
+/// Many programs pass `reorder` and go on using their old rank, so it takes a setting too.
+bool may_reorder(const Comm& parent) {
+  return parent.engine().settings().reorder != 0;
 }
 
 }  // namespace
@@ -94,8 +100,26 @@ Ref<Comm> Cartesian::sub_grid(Comm& comm, std::span<const int> remain) const {
   return sub;
 }
 
-Ref<Comm> create_cartesian(Comm& parent, std::span<const int> sizes, std::span<const int> periods) {
-  Ref<Comm> grid = comm::prefix(parent, Cartesian::size_of(sizes, parent.size()));
+int map_cartesian(const Comm& parent, std::span<const int> sizes, std::span<const int> periods) {
+  const int size = Cartesian::size_of(sizes, parent.size());
+  if (parent.rank() >= size || !may_reorder(parent)) {
+    return parent.rank() < size ? parent.rank() : undefined;
+  }
+  std::vector<Place> places(size);
+  for (int rank = 0; rank < size; ++rank) {
+    places[rank] = parent.channel().members().places[parent.local_addresses().process(rank)];
+  }
+  return cell_for(parent.rank(), sizes, periods, places);
+}
+
+Ref<Comm> create_cartesian(Comm& parent, std::span<const int> sizes, std::span<const int> periods, bool reorder) {
+  Ref<Comm> grid;
+  if (reorder && may_reorder(parent)) {
+    const int cell = map_cartesian(parent, sizes, periods);
+    grid = comm::split(parent, cell == undefined ? undefined : 0, cell);
+  } else {
+    grid = comm::prefix(parent, Cartesian::size_of(sizes, parent.size()));
+  }
   if (grid) {
     std::vector<Cartesian::Axis> axes(sizes.size());
     for (std::size_t index = 0; index < sizes.size(); ++index) {

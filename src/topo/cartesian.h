@@ -49,7 +49,9 @@ class Cartesian final : public Topology {
   std::vector<int> neighbours_;
 };
 
-/// Null on the ranks that the grid has no room for. It sends no message.
-Ref<Comm> create_cartesian(Comm& parent, std::span<const int> sizes, std::span<const int> periods);
+/// Null on the ranks that the grid has no room for. It sends no message, unless it reorders.
+Ref<Comm> create_cartesian(Comm& parent, std::span<const int> sizes, std::span<const int> periods, bool reorder);
+/// The rank that `create_cartesian` would give this one with `reorder`, or `undefined`.
+int map_cartesian(const Comm& parent, std::span<const int> sizes, std::span<const int> periods);
 
 }  // namespace skein::topo

@@ -34,6 +34,22 @@ TEST(Topologies, DimensionsAreAsCloseAsTheyCanBe) {
   EXPECT_TRUE(refused(MPI_Dims_create(6, -1, dims.data()), MPI_ERR_DIMS, "-1"));
 }
 
+TEST(Topologies, AGridThatMayBeReorderedHasTheRanksThatCartMapGives) {
+  const int size = std::max(world_size() - 1, 1);
+  const Ints dims = balanced(size, {0, 0});
+  const Ints periods = {0, 0};
+  const int mapped = ask(MPI_Cart_map, MPI_COMM_WORLD, 2, dims.data(), periods.data());
+  const Comm grid = grid_of(dims, periods);
+  EXPECT_EQ(grid.null() ? MPI_UNDEFINED : rank_in(grid), mapped);
+  const Comm kept(MPI_Cart_create, MPI_COMM_WORLD, 2, dims.data(), periods.data(), 0);
+  EXPECT_EQ(kept.null() ? size : rank_in(kept), world_rank());
+  if (!grid.null()) {
+    // Under that setting, nine ranks are dealt in turn to two NUMA nodes, which get half of the grid each.
+    const Ints tiled = {0, 2, 4, 6, 1, 3, 5, 7};
+    EXPECT_EQ(heard_on(grid), std::getenv("SKEIN_REORDER") != nullptr ? tiled : sequence(0, size));
+  }
+}
+
 TEST(Topologies, AGridIsNumberedRowByRowInTheOldOrder) {
   const Ints dims = balanced(world_size(), {0, 0});
   const int rank = world_rank();
