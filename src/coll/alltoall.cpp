@@ -2,6 +2,8 @@
 
 #include "coll/choice.h"
 #include "coll/coll.h"
+#include "coll/direct.h"
+#include "coll/staged.h"
 
 namespace skein::coll {
 namespace {
@@ -97,11 +99,23 @@ Task through_hub(Team team, const Blocks& out, const Blocks& in) {
 }  // namespace
 
 Task alltoall(Team team, const Blocks& out, const Blocks& in) {
-  const Goal goal =
-      in.regular() && !team.inter() ? choose(team, Name::alltoall, in.count * in.type->size()).goal : Goal::bandwidth;
-  return goal == Goal::latency ? bruck(team, out, in)
-         : goal == Goal::crowd ? through_hub(team, out, in)
-                               : pairwise(team, out, in);
+  if (!in.regular() || team.inter()) {
+    return pairwise(team, out, in);
+  }
+  switch (const Choice choice = choose(team, Name::alltoall, in.count * in.type->size()); choice.goal) {
+    case Goal::staged:
+      return staged::alltoall(team, out, in);
+    case Goal::direct:
+      return direct::or_else(
+          team, choice, [&](Team on, Hall& hall) { return direct::alltoall(on, hall, out, in); },
+          [&](Team on) { return alltoall(on, out, in); });
+    case Goal::latency:
+      return bruck(team, out, in);
+    case Goal::crowd:
+      return through_hub(team, out, in);
+    default:
+      return pairwise(team, out, in);
+  }
 }
 
 Task neighbour_exchange(Team team, Neighbours neighbours, const Blocks& out, bool same_to_all, const Blocks& in) {

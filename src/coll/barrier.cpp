@@ -1,5 +1,7 @@
 #include "coll/choice.h"
 #include "coll/coll.h"
+#include "coll/direct.h"
+#include "coll/staged.h"
 #include "coll/tree.h"
 
 namespace skein::coll {
@@ -37,8 +39,19 @@ Task climb(Team team, int radix) {
 }  // namespace
 
 Task barrier(Team team) {
-  const Choice choice = choose(team.local(), Name::barrier, 0);
-  return team.inter() || choice.goal == Goal::crowd ? climb(team, choice.radix) : disseminate(team, choice.radix);
+  if (team.inter()) {
+    return climb(team, choose(team.local().flat(), Name::barrier, 0).radix);
+  }
+  switch (const Choice choice = choose(team, Name::barrier, 0); choice.goal) {
+    case Goal::staged:
+      return staged::barrier(team);
+    case Goal::direct:
+      return direct::or_else(team, choice, direct::barrier, barrier);
+    case Goal::crowd:
+      return climb(team, choice.radix);
+    default:
+      return disseminate(team, choice.radix);
+  }
 }
 
 }  // namespace skein::coll

@@ -1,6 +1,8 @@
 #include "coll/choice.h"
 #include "coll/circulant.h"
 #include "coll/coll.h"
+#include "coll/direct.h"
+#include "coll/staged.h"
 #include "coll/tree.h"
 
 namespace skein::coll {
@@ -54,9 +56,18 @@ Task bcast(Team team, Buffer data, int root) {
   if (team.inter()) {
     return across(team, data, root);
   }
-  const Choice choice = choose(team, Name::bcast, data.size);
-  return choice.goal == Goal::bandwidth ? scatter_and_gather(team, data, root)
-                                        : down_tree(team, data, root, choice.radix);
+  switch (const Choice choice = choose(team, Name::bcast, data.size); choice.goal) {
+    case Goal::staged:
+      return staged::bcast(team, data, root);
+    case Goal::direct:
+      return direct::or_else(
+          team, choice, [=](Team on, Hall& hall) { return direct::bcast(on, hall, data, root); },
+          [=](Team on) { return bcast(on, data, root); });
+    case Goal::bandwidth:
+      return scatter_and_gather(team, data, root);
+    default:
+      return down_tree(team, data, root, choice.radix);
+  }
 }
 
 }  // namespace skein::coll

@@ -20,7 +20,7 @@ Partition partition_of(const Team& team, std::int64_t total, Counts counts) {
   if (!counts) {
     return {total, team.size};
   }
-  auto* starts = reinterpret_cast<std::int64_t*>(team.run().allocate((team.size + 1) * sizeof(std::int64_t)));
+  auto* starts = team.run().array<std::int64_t>(team.size + 1);
   starts[0] = 0;
   for (int rank = 0; rank < team.size; ++rank) {
     starts[rank + 1] = starts[rank] + counts[rank];

@@ -3,6 +3,8 @@
 #include "coll/choice.h"
 #include "coll/circulant.h"
 #include "coll/coll.h"
+#include "coll/direct.h"
+#include "coll/staged.h"
 #include "coll/tree.h"
 
 namespace skein::coll {
@@ -129,6 +131,18 @@ Task through_leader(Team team, Buffer own, const Stream& stream) {
   co_await bcast(team.inter() ? team.local() : team, stream.whole, 0);
 }
 
+Task as_stream(Team team, Buffer own, const Blocks& all, Goal goal) {
+  const Stream stream(team, all);
+  if (goal == Goal::staged) {
+    co_await staged::allgather(team, own, stream.whole, stream.parts, stream.unit);
+  } else if (goal == Goal::crowd) {
+    co_await through_leader(team, own, stream);
+  } else {
+    co_await circulant_allgather(team, own, stream.whole, stream.parts, stream.unit);
+  }
+  stream.deliver(team, all);
+}
+
 /// `regular` is the same on every rank, but only the root can tell it from the blocks.
 Choice choose_rooted(const Team& team, Name name, std::size_t block, bool regular) {
   return regular && !team.inter() ? choose(team, name, block) : Choice{Goal::bandwidth, 0};
@@ -138,28 +152,37 @@ Choice choose_rooted(const Team& team, Name name, std::size_t block, bool regula
 
 Task gather(Team team, Buffer own, const Blocks& all, int root, bool regular) {
   const Choice choice = choose_rooted(team, Name::gather, own.size, regular);
-  return choice.goal == Goal::bandwidth ? gather_directly(team, own, all, root)
-                                        : gather_up_tree(team, own, all, root, choice.radix);
+  return choice.goal == Goal::staged      ? staged::gather(team, own, all, root)
+         : choice.goal == Goal::bandwidth ? gather_directly(team, own, all, root)
+                                          : gather_up_tree(team, own, all, root, choice.radix);
 }
 
 Task scatter(Team team, const Blocks& all, Buffer own, int root, bool regular) {
   const Choice choice = choose_rooted(team, Name::scatter, own.size, regular);
-  return choice.goal == Goal::bandwidth ? scatter_directly(team, all, own, root)
-                                        : scatter_down_tree(team, all, own, root, choice.radix);
+  return choice.goal == Goal::staged      ? staged::scatter(team, all, own, root)
+         : choice.goal == Goal::bandwidth ? scatter_directly(team, all, own, root)
+                                          : scatter_down_tree(team, all, own, root, choice.radix);
 }
 
 Task allgather(Team team, Buffer own, const Blocks& all) {
-  const Stream stream(team, all);
   if (own.data == all.address && own.data != nullptr && !team.inter()) {
     team.copy(own, all[team.rank]);  // Before the first block arrives in its place.
     own = all[team.rank];
   }
-  if (team.inter() || choose(team, Name::allgather, stream.whole.size / team.size).goal == Goal::crowd) {
-    co_await through_leader(team, own, stream);
-  } else {
-    co_await circulant_allgather(team, own, stream.whole, stream.parts, stream.unit);
+  std::int64_t most = all.regular() ? all.count : 0;
+  std::int64_t total = most * team.size;
+  for (int rank = 0; !all.regular() && rank < team.size; ++rank) {
+    most = std::max(most, all.counts[rank]);
+    total += all.counts[rank];
   }
-  stream.deliver(team, all);
+  const std::size_t unit = all.type->size();
+  const Choice choice = team.inter() ? Choice{Goal::crowd} : choose(team, Name::allgather, total * unit / team.size);
+  if (choice.goal != Goal::direct) {
+    return as_stream(team, own, all, choice.goal);
+  }
+  return direct::or_else(
+      team, choice, [=, &all](Team on, Hall& hall) { return direct::allgather(on, hall, own, all, most * unit); },
+      [=, &all](Team on) { return allgather(on, own, all); });
 }
 
 }  // namespace skein::coll

@@ -6,14 +6,17 @@
 #include "coll/choice.h"
 #include "coll/circulant.h"
 #include "coll/coll.h"
+#include "coll/direct.h"
+#include "coll/staged.h"
 #include "coll/tree.h"
 
 namespace skein::coll {
 namespace {
 
 /// The bandwidth algorithms reorder the operands.
-Choice choose_reducing(const Team& team, Name name, const Reduction& reduction) {
-  const Choice choice = choose(team, name, reduction.bytes());
+[[gnu::always_inline]] inline Choice choose_reducing(const Team& team, Name name, const Reduction& reduction) {
+  const bool fits = reduction.type->size() <= static_cast<std::int64_t>(Hall::capacity / Layout::widest);
+  const Choice choice = choose(team, name, reduction.bytes(), {reduction.reduce.commutative(), fits});
   return choice.goal == Goal::bandwidth && !reduction.reduce.commutative() ? Choice{Goal::latency, 2} : choice;
 }
 
@@ -42,21 +45,27 @@ Task up_tree(Team team, const Reduction& reduction, const void* in, void* out, i
   }
 }
 
-/// A reduce-scatter, and then each rank sends its part to the root, which so receives the message only twice.
+/// Each rank sends its part of the result to the root.
+Task collect(Team team, const Reduction& reduction, Buffer own, void* out, int root) {
+  const Partition parts{reduction.count, team.size};
+  for (int distance = 0; team.rank == root && distance < team.size; ++distance) {
+    const int rank = team.ahead(distance);
+    const Buffer part = reduction.of(parts.length(rank)).buffer(reduction.element(out, parts.start(rank)));
+    rank == root ? team.copy(own, part) : team.receive(rank, part);
+  }
+  if (team.rank != root) {
+    team.send(root, own);
+  }
+  co_await team.round();
+}
+
+/// A reduce-scatter, whose parts the root collects: it receives the message only twice.
 Task scatter_then_collect(Team team, const Reduction& reduction, const void* in, void* out, int root) {
   const Partition parts{reduction.count, team.size};
   void* work = team.rank == root ? out : team.scratch(reduction);
-  const auto part = [&](int rank) {
-    return reduction.of(parts.length(rank)).buffer(reduction.element(work, parts.start(rank)));
-  };
-  co_await circulant_reduce_scatter(team, reduction, in, work, reduction.element(work, parts.start(team.rank)), parts);
-  for (int distance = 1; team.rank == root && distance < team.size; ++distance) {
-    team.receive(team.ahead(distance), part(team.ahead(distance)));
-  }
-  if (team.rank != root) {
-    team.send(root, part(team.rank));
-  }
-  co_await team.round();
+  void* own = reduction.element(work, parts.start(team.rank));
+  co_await circulant_reduce_scatter(team, reduction, in, work, own, parts);
+  co_await collect(team, reduction, reduction.of(parts.length(team.rank)).buffer(own), out, root);
 }
 
 /// Recursive doubling: log2 p exchanges of the whole message. Ranks beyond a power of two join a neighbour first and
@@ -109,6 +118,51 @@ Task up_and_down(Team team, const Reduction& reduction, const void* in, void* ou
   co_await bcast(team, reduction.buffer(out), 0);
 }
 
+/// What `direct::reduce_slices` does, by messages: every rank gets one slice from each, and combines them in order.
+Task swap_slices(Team team, const Reduction& reduction, const void* in, void* out, int root, int first) {
+  const Partition parts{reduction.count, team.size};
+  const Reduction part = reduction.of(parts.length(team.rank));
+  const auto slice = [&](const void* base, int rank) {
+    return reduction.of(parts.length(rank)).buffer(reduction.element(base, parts.start(rank)));
+  };
+  void** operands = team.run().array<void*>(team.size);
+  for (int distance = 0; distance < team.size; ++distance) {
+    const int from = team.behind(distance);
+    operands[from] = team.scratch(part);
+    team.receive(from, part.buffer(operands[from]));
+    team.send(team.ahead(distance), slice(in, team.ahead(distance)));
+  }
+  co_await team.round();
+  for (int count = 1; count < team.size; ++count) {
+    part.reduce(operands[first], operands[(first + count) % team.size], operands[first], part.count);
+  }
+  const Buffer own = part.buffer(operands[first]);
+  if (root < 0) {
+    co_await circulant_allgather(team, own, reduction.buffer(out), parts, reduction.type->size());
+  } else {
+    co_await collect(team, reduction, own, out, root);
+  }
+}
+
+/// Through the team's hall. A call that has none combines in the same order, so the bits do not depend on that.
+Task directly(Team team, const Choice& choice, const Reduction& reduction, const void* in, void* out, int root) {
+  const int first = root >= 0 && reduction.reduce.commutative() ? root : 0;
+  // Slices take a second step, which is worth more reading where it costs a turn on a core.
+  const std::size_t most_read = team.run().context().channel().members().crowded ? 64 << 10 : 16 << 10;
+  const bool sliced = team.size > 2 && choice.bytes * (team.size - 2) > most_read;
+  return direct::or_else(
+      team, choice,
+      [=, &reduction](Team on, Hall& hall) {
+        return (sliced ? direct::reduce_slices : direct::reduce_whole)(on, hall, reduction, in, out, root, first);
+      },
+      [=, &reduction](Team on) {
+        return sliced        ? swap_slices(on, reduction, in, out, root, first)
+               : root >= 0   ? up_tree(on, reduction, in, on.rank == root ? out : nullptr, root, on.size)
+               : on.size > 2 ? up_and_down(on, reduction, in, out, on.size)
+                             : doubling(on, reduction, in, out);
+      });
+}
+
 /// Reduces this side's data, and has its rank 0 send that to `root` of the other side.
 Task reduce_and_pass(Team team, const Reduction& reduction, const void* in, int root) {
   void* sum = team.rank == 0 ? team.scratch(reduction) : nullptr;
@@ -147,20 +201,34 @@ Task reduce(Team team, const Reduction& reduction, const void* in, void* out, in
   if (team.inter()) {
     return reduce_across(team, reduction, in, out, root);
   }
-  const Choice choice = choose_reducing(team, Name::reduce, reduction);
-  return choice.goal == Goal::bandwidth
-             ? scatter_then_collect(team, reduction, in, out, root)
-             : up_tree(team, reduction, in, team.rank == root ? out : nullptr, root, choice.radix);
+  switch (const Choice choice = choose_reducing(team, Name::reduce, reduction); choice.goal) {
+    case Goal::staged:
+      return staged::reduce(team, reduction, in, out, root);
+    case Goal::direct:
+      return directly(team, choice, reduction, in, out, root);
+    case Goal::bandwidth:
+      return scatter_then_collect(team, reduction, in, out, root);
+    default:
+      return up_tree(team, reduction, in, team.rank == root ? out : nullptr, root, choice.radix);
+  }
 }
 
 Task allreduce(Team team, const Reduction& reduction, const void* in, void* out) {
   if (team.inter()) {
     return allreduce_across(team, reduction, in, out);
   }
-  const Choice choice = choose_reducing(team, Name::allreduce, reduction);
-  return choice.goal == Goal::latency     ? doubling(team, reduction, in, out)
-         : choice.goal == Goal::bandwidth ? scatter_then_spread(team, reduction, in, out)
-                                          : up_and_down(team, reduction, in, out, choice.radix);
+  switch (const Choice choice = choose_reducing(team, Name::allreduce, reduction); choice.goal) {
+    case Goal::staged:
+      return staged::allreduce(team, reduction, in, out);
+    case Goal::direct:
+      return directly(team, choice, reduction, in, out, -1);
+    case Goal::latency:
+      return doubling(team, reduction, in, out);
+    case Goal::bandwidth:
+      return scatter_then_spread(team, reduction, in, out);
+    default:
+      return up_and_down(team, reduction, in, out, choice.radix);
+  }
 }
 
 Task reduce_scatter(Team team, const Reduction& reduction, const void* in, void* out, Counts counts) {

@@ -2,7 +2,12 @@
 
 #include <bit>
 
+#include "coll/choice.h"
+
 namespace skein::coll {
+
+Premises::Premises(const Context& context)
+    : rules(rules_for(context)), layout(&context.local_addresses(), context.rank(), rules), blocking(rules.made) {}
 
 Buffer Run::snapshot(const Buffer& buffer) {
   const Buffer copy{round_memory_.allocate(buffer.size), buffer.size};
@@ -10,8 +15,8 @@ Buffer Run::snapshot(const Buffer& buffer) {
   return copy;
 }
 
-[[gnu::flatten]] bool Run::send(int peer, int source, const Buffer& buffer) {
-  envelope_.source = source;
+[[gnu::flatten]] bool Run::send(int peer, const Buffer& buffer) {
+  note(Entry::sent, peer, buffer.size);
   if (context_.channel().try_at_once(peer, envelope_, buffer)) {
     return true;
   }
@@ -21,11 +26,12 @@ Buffer Run::snapshot(const Buffer& buffer) {
   return join_.done();
 }
 
-[[gnu::flatten]] Run::Awaited& Run::await(int peer, int source, const Buffer& buffer, const engine::Fold* fold) {
+[[gnu::flatten]] Run::Awaited& Run::await(int peer, const Buffer& buffer, const engine::Fold* fold) {
+  note(Entry::received, peer, buffer.size);
   auto& awaited = round_memory_.make<Awaited>();
   engine::Receive& receive = awaited.receive;
   receive.matcher = &context_.matcher(true);
-  receive.source = source;
+  receive.source = peer;
   receive.tag = envelope_.tag;
   receive.peer = peer;
   receive.buffer = buffer;
@@ -37,29 +43,40 @@ Buffer Run::snapshot(const Buffer& buffer) {
   return awaited;
 }
 
-void Run::receive(int peer, int source, const Buffer& buffer, std::size_t* length) {
-  await(peer, source, buffer, nullptr).length = length;
+void Run::receive(int peer, const Buffer& buffer, std::size_t* length) {
+  await(peer, buffer, nullptr).length = length;
 }
 
-void Run::fold(int peer, int source, const Reduction& reduction, const void* local, void* out, bool local_first,
-               bool out_is_free) {
+void Run::fold(int peer, const Reduction& reduction, const void* local, void* out, bool local_first, bool out_is_free) {
   const Datatype& type = *reduction.type;
   const auto element = static_cast<std::size_t>(type.size());
   // A program's own operation may call MPI, so it never runs inside the engine.
   if (out_is_free && reduction.predefined && type.predefined() && type.size() == type.extent() &&
       std::has_single_bit(element)) {
-    await(peer, source, reduction.buffer(out),
+    await(peer, reduction.buffer(out),
           new (round_memory_.allocate(sizeof(engine::Fold)))
               engine::Fold{reduction.reduce, static_cast<const std::byte*>(local), element, local_first});
     return;
   }
   void* incoming = room_for(reduction, round_memory_);
   const auto* deferred = new (round_memory_.allocate(sizeof(Reduction))) Reduction(reduction);
-  Awaited& awaited = await(peer, source, reduction.buffer(incoming), nullptr);
+  Awaited& awaited = await(peer, reduction.buffer(incoming), nullptr);
   awaited.deferred = deferred;
   awaited.left = local_first ? local : incoming;
   awaited.right = local_first ? incoming : local;
   awaited.out = out;
+}
+
+void Run::look_out(int peer, const std::atomic<std::uint64_t>& word, std::uint64_t least) {
+  auto& lookout = round_memory_.make<engine::Lookout>();
+  lookout.word = &word;
+  lookout.least = least;
+  lookout.peer = peer;
+  context_.channel().start(lookout, join_);
+}
+
+void Run::record(const Entry& entry) const {
+  ledger->push_back(entry);
 }
 
 void Run::copy(const Buffer& from, const Buffer& to) {
@@ -73,6 +90,7 @@ void Run::copy(const Buffer& from, const Buffer& to) {
 
 void Run::end_round() {
   bool lost = context_.channel().broken();
+  note(Entry::round);
   while (!awaited_.empty()) {
     const Awaited& awaited = awaited_.pop_front();
     if (awaited.receive.status.error != Errc::success) [[unlikely]] {

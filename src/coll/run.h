@@ -4,6 +4,8 @@
 
 #include "coll/arena.h"
 #include "coll/data.h"
+#include "coll/hall.h"
+#include "coll/layout.h"
 #include "engine/context.h"
 
 namespace skein::coll {
@@ -33,6 +35,32 @@ struct Signature {
   std::uint32_t packed() const { return static_cast<std::uint32_t>(root) << 8 | static_cast<std::uint8_t>(name); }
 };
 
+/// One thing that a rank did in a collective. Costs are worked out from these.
+struct Entry {
+  enum Kind { sent, received, read, round } kind;
+  int peer;
+  std::size_t bytes;
+};
+
+/// What the collectives of a context keep from one call to the next.
+struct Premises final : Counted {
+  explicit Premises(const Context& context);
+
+  static Premises& of(Context& context) {
+    Ref<Counted>& state = context.collective_state();
+    if (!state) [[unlikely]] {
+      state = make<Premises>(context);
+    }
+    return static_cast<Premises&>(*state);
+  }
+
+  Layout::Rules rules;
+  Layout layout;
+  /// Calls of different forms never meet, so each form has its own halls: blocking ones, one for each layout.
+  std::vector<Hall> blocking;
+  Hall nonblocking;
+};
+
 /// The transfers and memory of one collective while it runs.
 ///
 /// An algorithm starts some transfers and awaits the round. In a blocking call that waits on the spot, so the coroutine
@@ -41,7 +69,10 @@ class Run {
  public:
   Run(Context& context, Signature signature, bool blocking, bool persistent)
       : context_(context),
+        premises_(Premises::of(context)),
+        own_halls_(persistent ? premises_.blocking.size() : 0),
         envelope_{.context = context.id().value | engine::collective_bit,
+                  .source = context.channel().members().own,
                   .tag = context.next_tag(persistent),
                   .signature = signature.packed()},
         blocking_(blocking) {}
@@ -56,21 +87,47 @@ class Run {
   }
 
   Context& context() const { return context_; }
+  Name name() const { return static_cast<Name>(envelope_.signature & 0xff); }
+  engine::Join& join() { return join_; }
+  const Layout& layout() const { return premises_.layout; }
+
+  /// Whether other calls that are under way may want the same hall. That is so for nonblocking ones.
+  bool takes_turns() const { return !blocking_ && own_halls_.empty(); }
+  /// The hall for a `stage` of this collective on `layout`, or null if it must do without. Turns are taken in the order
+  /// of the calls, so a nonblocking one has the hall only from its very start.
+  Hall* hall(const Layout& layout, Name stage) {
+    if (takes_turns()) {
+      return layout.number == 0 && stage == name() && !context_.inter() ? &premises_.nonblocking : nullptr;
+    }
+    return &(blocking_ ? premises_.blocking : own_halls_)[layout.number];
+  }
+
+  /// If set, the run adds what it does.
+  std::vector<Entry>* ledger = nullptr;
+  void note(Entry::Kind kind, int peer = 0, std::size_t bytes = 0) const {
+    if (ledger != nullptr) [[unlikely]] {
+      record({kind, peer, bytes});
+    }
+  }
 
   /// Memory that lasts until the collective ends.
   std::byte* allocate(std::size_t bytes) { return memory_.allocate(bytes); }
+  template <class T>
+  T* array(std::size_t count) {
+    return reinterpret_cast<T*>(allocate(count * sizeof(T)));
+  }
   /// Room for the elements of `reduction`, addressed as the program's are.
   void* allocate(const Reduction& reduction) { return room_for(reduction, memory_); }
   /// A copy that lasts until the round ends.
   Buffer snapshot(const Buffer& buffer);
 
-  /// `source` is this rank's name for the receiver to match. Returns whether the buffer may be reused already.
-  bool send(int peer, int source, const Buffer& buffer);
+  /// Returns whether the buffer may be reused already.
+  bool send(int peer, const Buffer& buffer);
   /// With `length`, the end of the round stores there how many bytes came.
-  void receive(int peer, int source, const Buffer& buffer, std::size_t* length);
+  void receive(int peer, const Buffer& buffer, std::size_t* length);
   /// Receives elements and combines them with `local` into `out`, as they arrive if `out_is_free`.
-  void fold(int peer, int source, const Reduction& reduction, const void* local, void* out, bool local_first,
-            bool out_is_free);
+  void fold(int peer, const Reduction& reduction, const void* local, void* out, bool local_first, bool out_is_free);
+  void look_out(int peer, const std::atomic<std::uint64_t>& word, std::uint64_t least);
   /// Copies a rank's message to itself.
   void copy(const Buffer& from, const Buffer& to);
 
@@ -78,7 +135,7 @@ class Run {
     Run& run;
 
     bool await_ready() const {
-      if (run.blocking_) {
+      if (run.blocking_ && !run.join_.done()) {
         run.context_.engine().wait(run.context_.channel(), run.join_);
       }
       return run.join_.done();
@@ -126,10 +183,13 @@ class Run {
     return displaced(memory.allocate(end + std::max<std::int64_t>(reach, 0) - aligned), -aligned);
   }
 
-  Awaited& await(int peer, int source, const Buffer& buffer, const engine::Fold* fold);
+  Awaited& await(int peer, const Buffer& buffer, const engine::Fold* fold);
   void end_round();
+  [[gnu::noinline]] void record(const Entry& entry) const;
 
   Context& context_;
+  Premises& premises_;
+  std::vector<Hall> own_halls_;  // Persistent calls start in any order, so each has its own.
   engine::Header envelope_;
   bool blocking_;
   engine::Join join_;

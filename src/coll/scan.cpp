@@ -1,5 +1,6 @@
 #include "coll/choice.h"
 #include "coll/coll.h"
+#include "coll/staged.h"
 
 namespace skein::coll {
 namespace {
@@ -37,18 +38,28 @@ Task pipeline(Team team, const Reduction& reduction, const void* in, void* out, 
 }
 
 Task scan_from(Team team, const Reduction& reduction, const void* in, void* out, int first) {
-  const bool large = choose(team, Name::scan, reduction.bytes()).goal == Goal::bandwidth;
+  const bool large = choose(team.flat(), Name::scan, reduction.bytes()).goal == Goal::bandwidth;
   return large ? pipeline(team, reduction, in, out, first) : doubling(team, reduction, in, out, first);
+}
+
+bool in_stages(const Team& team, const Reduction& reduction) {
+  return choose(team, Name::scan, reduction.bytes(), {.any_order = false}).goal == Goal::staged;
 }
 
 }  // namespace
 
 Task scan(Team team, const Reduction& reduction, const void* in, void* out) {
-  return scan_from(team, reduction, in, out, 0);
+  return in_stages(team, reduction) ? staged::scan(team, reduction, in, out) : scan_from(team, reduction, in, out, 0);
 }
 
-/// Every rank passes its data to the next, and those then scan what they got.
+/// Every rank passes its data to the next, and those then scan what they got. In stages, the scan comes first.
 Task exscan(Team team, const Reduction& reduction, const void* in, void* out) {
+  const bool scanned = in_stages(team, reduction);
+  if (scanned) {
+    void* inclusive = team.scratch(reduction);
+    co_await staged::scan(team, reduction, in, inclusive);
+    in = inclusive;
+  }
   if (team.rank + 1 < team.size) {
     const Buffer own = reduction.buffer(in);
     team.send(team.rank + 1, in == out && team.rank > 0 ? team.run().snapshot(own) : own);
@@ -57,7 +68,7 @@ Task exscan(Team team, const Reduction& reduction, const void* in, void* out) {
     team.receive(team.rank - 1, reduction.buffer(out));
   }
   co_await team.round();
-  if (team.rank > 0) {
+  if (team.rank > 0 && !scanned) {
     co_await scan_from(team, reduction, out, out, 1);
   }
 }
