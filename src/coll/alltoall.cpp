@@ -96,6 +96,26 @@ Task through_hub(Team team, const Blocks& out, const Blocks& in) {
   co_await team.round();
 }
 
+/// A message to each destination, in one round.
+Task to_neighbours(Team team, Neighbours neighbours, const Blocks& out, bool same_to_all, const Blocks& in) {
+  // What is sent one way arrives from the other. That decides the order where both neighbours are the same rank.
+  const int flip = neighbours.paired ? 1 : 0;
+  const auto stays = [&](int index) { return neighbours.paired && neighbours.destinations[index] == team.rank; };
+  for (int index = 0; index < std::ssize(neighbours.destinations); ++index) {
+    if (neighbours.destinations[index] != proc_null && !stays(index)) {
+      team.send(neighbours.destinations[index], out[same_to_all ? 0 : index]);
+    }
+  }
+  for (int index = 0; index < std::ssize(neighbours.sources); ++index) {
+    if (stays(index)) {
+      team.copy(out[same_to_all ? 0 : index], in[index ^ flip]);
+    } else if (neighbours.sources[index ^ flip] != proc_null) {
+      team.receive(neighbours.sources[index ^ flip], in[index ^ flip]);
+    }
+  }
+  co_await team.round();
+}
+
 }  // namespace
 
 Task alltoall(Team team, const Blocks& out, const Blocks& in) {
@@ -119,22 +139,20 @@ Task alltoall(Team team, const Blocks& out, const Blocks& in) {
 }
 
 Task neighbour_exchange(Team team, Neighbours neighbours, const Blocks& out, bool same_to_all, const Blocks& in) {
-  // What is sent one way arrives from the other. That decides the order where both neighbours are the same rank.
-  const int flip = neighbours.paired ? 1 : 0;
-  const auto stays = [&](int index) { return neighbours.paired && neighbours.destinations[index] == team.rank; };
-  for (int index = 0; index < std::ssize(neighbours.destinations); ++index) {
-    if (neighbours.destinations[index] != proc_null && !stays(index)) {
-      team.send(neighbours.destinations[index], out[same_to_all ? 0 : index]);
+  if (neighbours.paired && out.regular() && in.regular() && team.size > 1) {
+    // A grid is connected, and what one rank sends the next receives, so the larger size is the same on all.
+    const std::size_t bytes = neighbours.sources.size() * std::max(out[0].size, in[0].size);
+    if (const Choice choice = choose(team, Name::neighbour, bytes);
+        choice.goal == Goal::direct && bytes <= Hall::capacity) {
+      return direct::or_else(
+          team, choice,
+          [=, &out, &in](Team on, Hall& hall) {
+            return direct::grid_exchange(on, hall, neighbours.sources, out, same_to_all, in);
+          },
+          [=, &out, &in](Team on) { return to_neighbours(on, neighbours, out, same_to_all, in); });
     }
   }
-  for (int index = 0; index < std::ssize(neighbours.sources); ++index) {
-    if (stays(index)) {
-      team.copy(out[same_to_all ? 0 : index], in[index ^ flip]);
-    } else if (neighbours.sources[index ^ flip] != proc_null) {
-      team.receive(neighbours.sources[index ^ flip], in[index ^ flip]);
-    }
-  }
-  co_await team.round();
+  return to_neighbours(team, neighbours, out, same_to_all, in);
 }
 
 }  // namespace skein::coll

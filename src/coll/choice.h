@@ -68,7 +68,7 @@ struct Allowed {
       // clang-format off
       case Name::barrier:        return {any,     any, any, any,      never,     never,    0, 0};
       case Name::bcast:
-      case Name::reduce:         return {any,     any, any, any,      64 * kib,  never,    3, 0};
+      case Name::reduce:         return {any,     any, 0,   any,      64 * kib,  never,    3, 0};
       case Name::allreduce:      return {any,     any, any, any,      32 * kib,  64 * kib, 2, 0};
       case Name::reduce_scatter: return {any,     0,   0,   0,        0,         16 * kib, 2, 2};
       case Name::allgather:      return {any,     any, any, any,      0,         4 * kib,  2, 2};
@@ -76,7 +76,7 @@ struct Allowed {
       case Name::scatter:        return {4 * kib, 0,   0,   0,        4 * kib,   0,        2, 16};
       case Name::alltoall:       return {row,     0,   any, any,      256,       128,      2, crowded ? 4 : 32};
       case Name::scan:           return {any,     0,   0,   0,        256 * kib, 0,        3, 0};
-      default:                   return {};
+      default:                   return {0,       0,   any, any,      0,         0,        0, 0};
         // clang-format on
     }
   }();
@@ -89,8 +89,9 @@ struct Allowed {
                                                             : 0))) {
       return {Goal::staged};
     }
+    const std::size_t limit = team.size == 2 ? rule.pair : rule.group;
     if (shares && allowed.direct && layout->one_node && team.size > 1 && team.size <= Layout::widest &&
-        (goal == Goal{} ? bytes < (team.size == 2 ? rule.pair : rule.group) : rule.group > 0)) {
+        (goal == Goal{} ? bytes : 0) < limit) {
       if (Hall* hall = team.run().hall(*layout, name);
           hall != nullptr || name == Name::reduce || name == Name::allreduce) {
         return {Goal::direct, 0, bytes, hall};

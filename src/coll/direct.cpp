@@ -82,7 +82,7 @@ Task consider_opening(Team team, Hall& hall, std::size_t bytes) {
   // Opening makes every rank wait for every other, which programs do not expect of a small call with a root.
   const Name name = team.run().name();
   const bool all_wait = name == Name::barrier || name == Name::allreduce || name == Name::allgather ||
-                        name == Name::alltoall || bytes > (64 << 10);
+                        name == Name::alltoall || name == Name::neighbour || bytes > (64 << 10);
   if ((all_wait && hall.due(1 + bytes / 16384)) || forced(team.run().context()) != Goal{}) {
     std::array<int, Layout::widest> boards;
     boards.fill(-1);
@@ -94,10 +94,11 @@ Task consider_opening(Team team, Hall& hall, std::size_t bytes) {
 }
 
 Task barrier(Team team, Hall& hall) {
-  hall.begin(team, 0);
-  co_await team.round();
+  if (!hall.begin(team, 0)) {
+    co_await team.round();
+  }
   hall.post(0);
-  hall.expect_all(team);
+  hall.expect_all(team, 0);
   co_await team.round();
   hall.pass();
 }
@@ -106,13 +107,14 @@ Task bcast(Team team, Hall& hall, Buffer data, int root) {
   // The root's size counts, should this buffer differ.
   for (std::size_t done = 0, left = data.size;; done += Hall::capacity, left -= Hall::capacity) {
     if (team.rank == root) {
-      hall.begin(team, left);
-      co_await team.round();
+      if (!hall.begin(team, left)) {
+        co_await team.round();
+      }
       write(hall.paper(left), piece_of(data, done, Hall::capacity));
       hall.post(left);
     } else {
       hall.begin();
-      hall.expect(team, root);
+      hall.expect(team, root, left);
       co_await team.round();
       const Buffer posted = hall.read(root);
       left = posted.size;
@@ -128,13 +130,14 @@ Task bcast(Team team, Hall& hall, Buffer data, int root) {
 Task allgather(Team team, Hall& hall, Buffer own, const Blocks& all, std::size_t longest) {
   for (std::size_t done = 0; done == 0 || done < longest; done += Hall::capacity) {
     const Buffer piece = piece_of(own, done, Hall::capacity);
-    hall.begin(team, piece.size);
-    co_await team.round();
+    if (!hall.begin(team, piece.size)) {
+      co_await team.round();
+    }
     post(hall, piece);
     if (done == 0) {
       team.copy(own, all[team.rank]);
     }
-    hall.expect_all(team);
+    hall.expect_all(team, piece.size);
     co_await team.round();
     for (int distance = 1; distance < team.size; ++distance) {
       const int member = team.ahead(distance);
@@ -150,14 +153,15 @@ Task alltoall(Team team, Hall& hall, const Blocks& out, const Blocks& in) {
   const std::size_t size = out[0].size;
   for (std::size_t done = 0; done == 0 || done < size; done += most) {
     const std::size_t each = std::min(most, size - done);
-    hall.begin(team, others * each);
-    co_await team.round();
+    if (!hall.begin(team, others * each)) {
+      co_await team.round();
+    }
     for (int distance = 1; distance < team.size; ++distance) {
       write(hall.paper(others * each) + (distance - 1) * each, out[team.ahead(distance)].slice(done, each));
     }
     hall.post(others * each);
     team.copy(out[team.rank].slice(done, each), piece_of(in[team.rank], done, most));
-    hall.expect_all(team);
+    hall.expect_all(team, others * each);
     co_await team.round();
     for (int distance = 1; distance < team.size; ++distance) {
       const int member = team.behind(distance);
@@ -167,6 +171,45 @@ Task alltoall(Team team, Hall& hall, const Blocks& out, const Blocks& in) {
     }
     hall.pass();
   }
+}
+
+Task grid_exchange(Team team, Hall& hall, std::span<const int> neighbours, const Blocks& out, bool same_to_all,
+                   const Blocks& in) {
+  const auto other = [&](int index) { return neighbours[index] != proc_null && neighbours[index] != team.rank; };
+  // No rank posts for an axis of length one.
+  const auto posted = [&](int index) { return other(index) || other(index ^ 1); };
+  const int directions = static_cast<int>(neighbours.size());
+  std::size_t count = 0;
+  for (int index = 0; index < directions; ++index) {
+    count += posted(index) ? 1 : 0;
+  }
+  count = same_to_all ? 1 : count;
+  const std::size_t each = out[0].size;
+  if (!hall.begin(team, count * each)) {
+    co_await team.round();
+  }
+  for (std::size_t index = 0, place = 0; place < count; ++index) {
+    if (same_to_all || posted(static_cast<int>(index))) {
+      write(hall.paper(count * each) + place++ * each, out[static_cast<int>(index)]);
+    }
+  }
+  hall.post(count * each);
+  // What is sent one way arrives from the other.
+  for (int index = 0; index < directions; ++index) {
+    if (neighbours[index] == team.rank) {
+      team.copy(out[same_to_all ? 0 : index], in[index ^ 1]);
+    } else if (other(index)) {
+      hall.expect(team, neighbours[index], count * each);
+    }
+  }
+  co_await team.round();
+  for (int index = 0, place = 0; index < directions; place += !same_to_all && posted(index) ? 1 : 0, ++index) {
+    if (const int from = neighbours[index ^ 1]; other(index ^ 1)) {
+      const Buffer row = hall.read(from);
+      take(team, from, row.slice(place * (row.size / count), row.size / count), in[index ^ 1]);
+    }
+  }
+  hall.pass();
 }
 
 Task reduce_whole(Team team, Hall& hall, const Reduction& reduction, const void* in, void* out, int root, int first) {
@@ -179,12 +222,13 @@ Task reduce_whole(Team team, Hall& hall, const Reduction& reduction, const void*
     if (root == team.rank) {
       hall.begin();
     } else {
-      hall.begin(team, part.bytes());
-      co_await team.round();
+      if (!hall.begin(team, part.bytes())) {
+        co_await team.round();
+      }
       post(hall, part.buffer(part.element(in, done)));
     }
     if (wants) {
-      hall.expect_all(team);
+      hall.expect_all(team, part.bytes());
       co_await team.round();
       combine(team, hall, part, 0, part.element(in, done), part.element(out, done));
     }
@@ -208,14 +252,15 @@ Task reduce_slices(Team team, Hall& hall, const Reduction& reduction, const void
   Buffer result;
   for (int start = 0; start <= slices.parts; start += team.size) {
     const bool more = start < slices.parts;
-    hall.begin(team, stride * team.size);
-    co_await team.round();
+    if (!hall.begin(team, stride * team.size)) {
+      co_await team.round();
+    }
     for (int member = 0; member < team.size; ++member) {
       const Buffer data = member == team.rank ? result : more ? slice(in, start + member) : Buffer{};
       write(hall.paper(stride * team.size) + member * stride, data);
     }
     hall.post(stride * team.size);
-    hall.expect_all(team);
+    hall.expect_all(team, stride * team.size);
     co_await team.round();
     for (int distance = 1; wants && start > 0 && distance < team.size; ++distance) {
       const int member = team.ahead(distance);

@@ -14,6 +14,9 @@ Task bcast(Team team, Hall& hall, Buffer data, int root);
 Task allgather(Team team, Hall& hall, Buffer own, const Blocks& all, std::size_t longest);
 /// Each rank posts its equal blocks, a sheet in each step, and reads its own from each.
 Task alltoall(Team team, Hall& hall, const Blocks& out, const Blocks& in);
+/// Each rank of a grid posts its equal blocks in one step, and waits only for its `neighbours`.
+Task grid_exchange(Team team, Hall& hall, std::span<const int> neighbours, const Blocks& out, bool same_to_all,
+                   const Blocks& in);
 
 // The reductions combine the ranks one after another, from `first` on. Every rank gets the result if `root` is -1.
 

@@ -58,25 +58,22 @@ void Hall::open(const Team& team, std::span<const int> boards) {
   trade_ = team.size == 2 ? 1 : 0;
 }
 
-void Hall::begin(const Team& team, std::size_t size) {
-  const std::size_t places = size <= transport::Notice::capacity ? Board::notice_count : Board::sheet_count;
-  if (++step_ <= all_passed_ + places) {
-    return;
-  }
-  const std::uint64_t needed = step_ - places;
+bool Hall::await_passing(const Team& team, std::uint64_t step) {
   all_passed_ = step_;
   for (int member = 0; member < team.size; ++member) {
-    all_passed_ = std::min(all_passed_, team.look_out(member, seats_[member].board->passed, needed));
+    all_passed_ = std::min(all_passed_, team.look_out(member, seats_[member].board->passed, step));
   }
+  return false;
 }
 
-void Hall::expect(const Team& team, int member) const {
-  team.look_out(member, notice(member).stamp, step_);
+void Hall::expect(const Team& team, int member, std::size_t size) const {
+  const std::size_t reach = size <= transport::Notice::capacity ? offsetof(transport::Notice, bytes) + size : 0;
+  team.look_out(member, notice(member).stamp, step_, reach);
 }
 
-void Hall::expect_all(const Team& team) {
+void Hall::expect_all(const Team& team, std::size_t size) {
   for (int distance = 1; distance < team.size; ++distance) {
-    expect(team, team.ahead(distance));
+    expect(team, team.ahead(distance), size);
   }
   all_passed_ = step_ - 1;
 }

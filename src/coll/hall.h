@@ -14,6 +14,9 @@ class Team;
 /// All members go through the same numbered steps. In each, some of them post and any read, so a post is written once
 /// for all readers. Its place is used again a few steps later, once every member has passed the step.
 ///
+/// A team of two must both post and read in every step. Each then writes where it has just read, in lines that are
+/// still in its cache, and never waits for room.
+///
 /// A rank has few boards, so a team claims them only once it has proved busy, and does without if a member has none.
 class Hall {
  public:
@@ -32,8 +35,12 @@ class Hall {
   /// Opens with the `boards` that the members have claimed, or gives this rank's back if one of them has none.
   void open(const Team& team, std::span<const int> boards);
 
-  /// Starts the next step, in which this rank will post `size` bytes. The round ends when there is room.
-  void begin(const Team& team, std::size_t size);
+  /// Starts the next step, in which this rank will post `size` bytes. Unless it returns true, there is no room for them
+  /// until the round ends.
+  bool begin(const Team& team, std::size_t size) {
+    const std::size_t places = size <= transport::Notice::capacity ? Board::notice_count : Board::sheet_count;
+    return ++step_ <= all_passed_ + places || trade_ != 0 || await_passing(team, step_ - places);
+  }
   /// Starts the next step, in which this rank only reads.
   void begin() { ++step_; }
   /// Where this rank writes its post.
@@ -45,17 +52,19 @@ class Hall {
     own.stamp.store(step_, std::memory_order_release);
     ring();
   }
-  /// Makes the round last until `member`, or every other one, has posted.
-  void expect(const Team& team, int member) const;
-  void expect_all(const Team& team);
+  /// Makes the round last until `member`, or every other one, has posted about `size` bytes.
+  void expect(const Team& team, int member, std::size_t size) const;
+  void expect_all(const Team& team, std::size_t size);
   Buffer read(int member) const {
     const std::size_t size = notice(member).size;
     return {place(member, size), size};
   }
   /// Ends the step: this rank reads no more of it.
   void pass() const {
-    seats_[rank_].board->passed.store(step_, std::memory_order_release);
-    ring();
+    if (trade_ == 0) {
+      seats_[rank_].board->passed.store(step_, std::memory_order_release);
+      ring();
+    }
   }
 
   /// Nonblocking collectives use the hall one at a time, in the order of their calls. A turn begins when the round in
@@ -84,15 +93,14 @@ class Hall {
     transport::Doorbell* doorbell;
   };
 
-  /// Two members trade places at each use, so that each writes the lines that it last read, which it still has.
-  const Seat& seat_for(int member, std::size_t places) const { return seats_[member ^ (step_ / places & trade_)]; }
-  transport::Notice& notice(int member) const {
-    return seat_for(member, Board::notice_count).board->notices[step_ % Board::notice_count];
-  }
+  bool await_passing(const Team& team, std::uint64_t step);
+  const Seat& seat_for(int member) const { return seats_[member ^ (step_ & trade_)]; }
+  std::size_t turn_of(std::size_t places) const { return trade_ != 0 ? 0 : step_ % places; }
+  transport::Notice& notice(int member) const { return seat_for(member).board->notices[turn_of(Board::notice_count)]; }
   std::byte* place(int member, std::size_t size) const {
     return size <= transport::Notice::capacity
                ? notice(member).bytes.data()
-               : seat_for(member, Board::sheet_count).sheets + step_ % Board::sheet_count * Board::sheet_size;
+               : seat_for(member).sheets + turn_of(Board::sheet_count) * Board::sheet_size;
   }
   void ring() const {
     for (const Seat& seat : seats_) {

@@ -67,14 +67,6 @@ void Run::fold(int peer, const Reduction& reduction, const void* local, void* ou
   awaited.out = out;
 }
 
-void Run::look_out(int peer, const std::atomic<std::uint64_t>& word, std::uint64_t least) {
-  auto& lookout = round_memory_.make<engine::Lookout>();
-  lookout.word = &word;
-  lookout.least = least;
-  lookout.peer = peer;
-  context_.channel().start(lookout, join_);
-}
-
 void Run::record(const Entry& entry) const {
   ledger->push_back(entry);
 }

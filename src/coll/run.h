@@ -127,7 +127,9 @@ class Run {
   void receive(int peer, const Buffer& buffer, std::size_t* length);
   /// Receives elements and combines them with `local` into `out`, as they arrive if `out_is_free`.
   void fold(int peer, const Reduction& reduction, const void* local, void* out, bool local_first, bool out_is_free);
-  void look_out(int peer, const std::atomic<std::uint64_t>& word, std::uint64_t least);
+  void look_out(const engine::Lookout& lookout) {
+    context_.channel().start(round_memory_.make<engine::Lookout>() = lookout, join_);
+  }
   /// Copies a rank's message to itself.
   void copy(const Buffer& from, const Buffer& to);
 

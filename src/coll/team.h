@@ -62,10 +62,11 @@ class Team {
   }
 
   /// Makes the round last until `member` has raised `word` to `least`. Returns what the word will at least be then.
-  std::uint64_t look_out(int member, const std::atomic<std::uint64_t>& word, std::uint64_t least) const {
+  std::uint64_t look_out(int member, const std::atomic<std::uint64_t>& word, std::uint64_t least,
+                         std::size_t reach = 0) const {
     const std::uint64_t now = word.load(std::memory_order_acquire);
     if (now < least) {
-      run_->look_out(members_->process(member), word, least);
+      run_->look_out({&word, least, reach, members_->process(member)});
     }
     return std::max(now, least);
   }

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "base/constants.h"
+#include "base/cpu.h"
 #include "base/error.h"
 #include "datatype/buffer.h"
 #include "datatype/op.h"
@@ -114,11 +115,18 @@ struct Receive {
 struct Lookout {
   const std::atomic<std::uint64_t>* word;
   std::uint64_t least;
+  /// How many bytes from the word on will be read then. Watching them too saves a second trip.
+  std::size_t reach;
   int peer;
   Join* join;
   std::array<Hook<Lookout>, 1> hooks;
 
-  bool over() const { return word->load(std::memory_order_acquire) >= least; }
+  bool over() const {
+    for (std::size_t offset = cpu::line; offset < reach; offset += cpu::line) {
+      __builtin_prefetch(reinterpret_cast<const std::byte*>(word) + offset);
+    }
+    return word->load(std::memory_order_acquire) >= least;
+  }
 };
 
 /// A message that came before its receive. The `Offer`, if it has one, and then the pushed bytes follow it in memory.

@@ -169,7 +169,7 @@ TEST(Halls, SumsHaveTheSameBitsWithBoardsAndWithout) {
 }
 
 TEST(Halls, ManyNonblockingCallsShareOneHallAndARootNeverOverrunsItsReaders) {
-  for (const int size : {2, 5}) {
+  for (const int size : {3, 5}) {
     on_cluster(std::vector<Place>(size), Goal::direct, true, [](Context& world) {
       std::deque<Arguments> arguments;
       std::deque<Call> calls;
