@@ -12,7 +12,8 @@ skein_module(p2p engine)
 skein_module(coll engine)
 skein_module(comm coll p2p)
 skein_module(topo comm)
-skein_module(runtime boot comm)
+skein_module(dpm boot comm)
+skein_module(runtime dpm)
 
 target_include_directories(skein_base SYSTEM PUBLIC $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
 

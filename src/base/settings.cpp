@@ -98,11 +98,6 @@ void assign(Settings& settings, std::string_view variable, std::string_view give
   }
 }
 
-std::string_view trimmed(std::string_view words) {
-  words.remove_prefix(std::min(words.size(), words.find_first_not_of(" \t\r")));
-  return words.substr(0, words.find_last_not_of(" \t\r") + 1);
-}
-
 void read_site_file(Settings& settings) {
   const std::string named = variable("SKEIN_SETTINGS_FILE");
   const std::string path(named.empty() ? "/etc/skein.conf" : named);

@@ -43,6 +43,11 @@ Descriptor listen_tcp(PortRange ports);
 /// A non-blocking socket that has begun to connect. It is empty if that failed at once.
 Descriptor start_connecting(const SocketAddress& address);
 
+/// Whether an IP address, in digits, reaches no other machine.
+inline bool is_loopback(std::string_view digits) {
+  return digits == "::1" || digits.starts_with("127.");
+}
+
 /// The addresses of this node's running interfaces: IPv4 before IPv6, loopback last, and none that is link-local.
 /// `choice` is as SKEIN_INTERFACE, and throws if it leaves none.
 std::vector<std::string> ip_addresses(std::string_view choice = {});

@@ -35,6 +35,11 @@ std::string variable(const char* name) {
   return value != nullptr ? value : "";
 }
 
+std::string_view trimmed(std::string_view words) {
+  words.remove_prefix(std::min(words.size(), words.find_first_not_of(" \t\r\n")));
+  return words.substr(0, words.find_last_not_of(" \t\r\n") + 1);
+}
+
 std::optional<std::string> read_file(const std::string& path) {
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   std::string contents;

@@ -20,6 +20,9 @@ std::string text(fmt::format_string<const Args&...> format, const Args&... args)
 /// The parts of `whole` between separators, empty ones included.
 std::vector<std::string> split(std::string_view whole, char separator);
 
+/// Without the white space at its ends.
+std::string_view trimmed(std::string_view words);
+
 /// The value of a text that holds one decimal integer and nothing else.
 std::optional<int> to_integer(std::string_view digits);
 

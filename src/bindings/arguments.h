@@ -231,6 +231,18 @@ const Info& hints_of(MPI_Info handle);
 /// A handler that can be set on objects of this kind.
 Errhandler& handler_for(attr::Owner kind, MPI_Errhandler handle);
 
+/// Deletes the attributes of a communicator whose handle is about to be freed.
+inline void ready_to_free(Comm& comm) {
+  if (comm.predefined()) {
+    fail(Errc::comm, "a predefined communicator cannot be freed");
+  }
+  comm.attributes.clear(comm.slot());
+}
+
+inline dpm::Self& the_self() {
+  return runtime::Process::current()->self();
+}
+
 inline engine::Engine& the_engine() {
   return runtime::Process::current()->engine();
 }

@@ -1,5 +1,6 @@
 #include "bindings/guard.h"
 #include "comm/construct.h"
+#include "dpm/unite.h"
 #include "runtime/hardware.h"
 
 using namespace skein;
@@ -181,13 +182,11 @@ SKEIN_EXPORT(MPI_Comm_split_type);
 int PMPI_Intercomm_create(MPI_Comm local_comm, int local_leader, MPI_Comm peer_comm, int remote_leader, int tag,
                           MPI_Comm* newintercomm) {
   return construct(local_comm, newintercomm, [&](Comm& on) {
-    if (rank_below(intra(on).size(), local_leader, "local_leader") != on.rank()) {
-      return comm::bridge(on, local_leader, {});
-    }
-    const Comm& peers = object_of<Comm>(peer_comm);
-    const int remote = peers.peers().process(rank_below(peers.peers().size(), remote_leader, "remote_leader"));
-    const engine::ContextId occasion = peers.id().derive(engine::ContextId::bridge, tag_of(tag));
-    return comm::bridge(on, local_leader, comm::meet(peers.first_channel(), remote, occasion));
+    return dpm::unite(the_self(), on, rank_below(intra(on).size(), local_leader, "local_leader"), [&] {
+      const Comm& peers = object_of<Comm>(peer_comm);
+      const int remote = peers.peers().process(rank_below(peers.peers().size(), remote_leader, "remote_leader"));
+      return comm::meet(peers.first_channel(), remote, peers.id().derive(engine::ContextId::bridge, tag_of(tag)));
+    });
   });
 }
 SKEIN_EXPORT(MPI_Intercomm_create);
@@ -205,11 +204,11 @@ int PMPI_Intercomm_create_from_groups(MPI_Group local_group, int local_leader, M
         rank_below(local.size(), local_leader, "local_leader");
         const int partner = remote.process(rank_below(remote.size(), remote_leader, "remote_leader"));
         const Ref<Comm> side = comm::create_among(*the_engine().channel_for(local), local, occasion, handler);
-        if (!side || side->rank() != local_leader) {
-          return side ? comm::bridge(*side, local_leader, {}) : side;
-        }
-        const Ref<Group> leaders = unite(*Group::range(the_engine().rank(), 1), *Group::range(partner, 1));
-        return comm::bridge(*side, local_leader, comm::meet(*the_engine().channel_for(*leaders), partner, occasion));
+        const auto meet = [&] {
+          const Ref<Group> leaders = unite(*Group::range(the_engine().rank(), 1), *Group::range(partner, 1));
+          return comm::meet(*the_engine().channel_for(*leaders), partner, occasion);
+        };
+        return side ? dpm::unite(the_self(), *side, local_leader, meet) : side;
       });
 }
 SKEIN_EXPORT(MPI_Intercomm_create_from_groups);
@@ -224,10 +223,7 @@ int PMPI_Comm_free(MPI_Comm* comm) {
     return guarded([&] { out(comm, "comm"); });
   }
   return on_comm(*comm, [&](Comm& on) {
-    if (on.predefined()) {
-      fail(Errc::comm, "a predefined communicator cannot be freed");
-    }
-    on.attributes.clear(on.slot());
+    ready_to_free(on);
     take_back<Comm>(*comm);
   });
 }

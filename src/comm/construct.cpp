@@ -117,6 +117,12 @@ Ref<Comm> create_among(engine::Channel& channel, Group& group, ContextId occasio
   return make<Comm>(home_at(channel, id, spreads), &group, rank, Ref<Group>(), std::move(handler));
 }
 
+void require_disjoint(const Group& local, const Group& remote) {
+  if (const int shared = intersect(local, remote)->size(); shared > 0) {
+    fail(Errc::arg, "the two groups must be disjoint, but have {} processes in common", shared);
+  }
+}
+
 Swap meet(engine::Channel& channel, int process, ContextId occasion) {
   const Ref<Group> self = Group::range(channel.engine().rank(), 1);
   const Ref<Group> other = Group::range(process, 1);
@@ -151,9 +157,7 @@ Ref<Comm> bridge(Comm& local, int leader, const Swap& swap) {
   for (const int process : processes) {
     remote->append(process);
   }
-  if (const int shared = intersect(local.group(), *remote)->size(); shared > 0) {
-    fail(Errc::arg, "the two groups must be disjoint, but have {} processes in common", shared);
-  }
+  require_disjoint(local.group(), *remote);
   const Comm::Home home = home_at(engine.channel(), ContextId{other.random}.derive(0), threads && other.threads != 0);
   return child(local, home, 0, &local.group(), local.rank(), std::move(remote));
 }

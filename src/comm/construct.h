@@ -27,6 +27,7 @@ using Swap = std::function<void(Buffer out, Buffer in)>;
 /// A way to talk to `process`, which gives the same channel and `occasion`.
 Swap meet(engine::Channel& channel, int process, engine::ContextId occasion);
 
+void require_disjoint(const Group& local, const Group& remote);
 /// Joins `local` to another group of the same job. Only its rank `leader` uses `swap`.
 Ref<Comm> bridge(Comm& local, int leader, const Swap& swap);
 Ref<Comm> merge(Comm& inter, bool high);

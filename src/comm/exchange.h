@@ -34,6 +34,14 @@ coll::Blocks blocks_of(const T* values, std::int64_t count = 1) {
   return {values, &Datatype::builtin(Builtin::byte), count * static_cast<std::int64_t>(sizeof(T))};
 }
 
+/// `all` has room for every rank's value at the root.
+template <class T>
+void gather(Context& context, const T& own, T* all, int root) {
+  const coll::Blocks blocks = blocks_of(all);
+  coll::run(context, {coll::Name::gather, root},
+            [&](coll::Team team) { return coll::gather(team, bytes_of(&own), blocks, root, true); });
+}
+
 /// The values of all ranks of this group if `local`, and otherwise of all ranks that messages go to.
 template <class T>
 std::vector<T> allgather(Context& context, const T& own, bool local) {

@@ -92,6 +92,8 @@ class Channel : public Counted {
   bool watch_network(std::vector<pollfd>& descriptors, Clock::duration& limit);
   /// Called now and then on a joined channel. It fails whatever needs a peer that is lost.
   virtual void tend();
+  /// Tells the members of a joined channel that this one's end is no failure.
+  virtual void leave() {}
 
   /// Notes that `peer` has left or, for `any_source`, that one has died and so broken the channel for all.
   void lose(int peer);

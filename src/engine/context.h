@@ -43,6 +43,9 @@ class Context : public Counted {
 
   Matcher& matcher(bool collective = false) const { return queues_.matchers[collective ? collective_bit : 0]; }
 
+  /// The transfers that go on with no request of the program's: freed and buffered ones.
+  Tally orphans;
+
   /// The tag of the next collective. Members call collectives in one order, but start persistent ones in any.
   int next_tag(bool persistent) {
     constexpr std::uint32_t half = 1 << 30;

@@ -112,6 +112,16 @@ void Engine::drop_unused() {
              std::any_of(joined_.begin(), joined_.end(), [](const auto& joined) { return joined->members().crowded; });
 }
 
+void Engine::leave_joined() {
+  std::unique_lock locked(joined_lock_);
+  const std::vector<Ref<Channel>> all = joined_;
+  locked.unlock();
+  for (const Ref<Channel>& joined : all) {
+    wait_until(*joined, [&] { return joined->flushed(); });
+    joined->leave();
+  }
+}
+
 Ref<Channel> Engine::channel_for(const Group& group) {
   if (channel().reaches(group)) {
     return &channel();

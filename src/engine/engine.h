@@ -50,6 +50,8 @@ class Engine {
   void adopt(Ref<Channel> joined);
   /// Lets go of the joined channels that are unused.
   void drop_unused();
+  /// Lets what was sent on the others go out, and leaves them.
+  void leave_joined();
   /// A channel that reaches all of `group`, and that all its processes choose. Throws if there is none.
   Ref<Channel> channel_for(const Group& group);
 

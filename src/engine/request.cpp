@@ -57,7 +57,7 @@ void Request::finish() {
   locked.unlock();
   engine.wake_other_threads();
   if (freed) {
-    end();
+    end_later(this);
   }
 }
 
@@ -66,9 +66,15 @@ void Request::free() {
     return;
   }
   persistent_ = held_ = false;
+  count_orphan(1);
   if (!channel_->when_done(join_, end_later, this)) {
-    end();
+    end_later(this);
   }
+}
+
+void Request::end_later(void* request) {
+  static_cast<Request*>(request)->count_orphan(-1);
+  static_cast<Request*>(request)->end();
 }
 
 void Request::report_more(Status& status) {

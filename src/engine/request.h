@@ -136,7 +136,12 @@ class Request {
   void start_others();
   void report_more(Status& status);
   void retire();
-  static void end_later(void* request) { static_cast<Request*>(request)->end(); }
+  void count_orphan(int change) {
+    if (context_) {
+      context_->orphans.add(change);
+    }
+  }
+  static void end_later(void* request);
 
   void end() {
     if (persistent_) {

@@ -86,6 +86,7 @@ void SendBuffer::send(Context& context, const Outgoing& message) {
     used_ += bytes;
     copies_.splice(copies_.end(), single);
   }
+  context.orphans.add(1);
   context.channel().start(copy.send, copy.join);
   const auto gone = [](void* sent) { static_cast<Copy*>(sent)->owner.release(*static_cast<Copy*>(sent)); };
   if (!context.channel().when_done(copy.join, gone, &copy)) {
@@ -100,6 +101,7 @@ void SendBuffer::release(Copy& copy) {
     used_ -= copy.send.buffer.size;
     single.splice(single.end(), copies_, copy.place);
   }
+  copy.context->orphans.add(-1);
   for (Request* request : copy.flushes) {
     request->channel().arrive(request->join());
   }

@@ -122,6 +122,7 @@ void Process::close(bool flush) {
     if (flush) {
       engine_.flush();
     }
+    self_.finalize();
     usable = false;
     job_.leave();
   }

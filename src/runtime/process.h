@@ -6,7 +6,7 @@
 
 #include "attr/info.h"
 #include "boot/job.h"
-#include "comm/comm.h"
+#include "dpm/self.h"
 
 namespace skein::runtime {
 
@@ -34,6 +34,7 @@ class Process {
 
   const boot::Job& job() const { return job_; }
   engine::Engine& engine() { return engine_; }
+  dpm::Self& self() { return self_; }
 
   /// Where buffered sends go when their communicator and session have no buffer.
   p2p::SendBuffer send_buffer;
@@ -48,6 +49,7 @@ class Process {
   boot::Job& job_;
   Mapping shared_;
   engine::Engine engine_;
+  dpm::Self self_{job_, engine_};
   int users_ = 0;
 };
 

@@ -1,6 +1,7 @@
 #include "runtime/world.h"
 
 #include "comm/exchange.h"
+#include "dpm/spawn.h"
 
 namespace skein::runtime {
 
@@ -23,6 +24,30 @@ void World::init(ThreadLevel level) {
   level_ = level;
   main_thread_ = pthread_self();
   state_ = State::running;
+  if (!job.parent_port().empty()) {
+    meet_parents(process);
+  }
+}
+
+void World::meet_parents(Process& process) {
+  Comm& world = *Comm::find(Comm::world_slot);
+  const auto [parents, birthright] = dpm::meet_parents(process.self(), world);
+  parents->set_name("MPI_COMM_PARENT");
+  parent_ = {parents->open_handle(), parents->id().value};
+  process.program = birthright.program;
+  for (Comm* comm : {&world, Comm::find(Comm::self_slot), parents.get()}) {
+    comm->errhandler.set(attr::Errhandler::find(birthright.errhandler));
+  }
+}
+
+Slot World::parent() {
+  const Comm* comm = Comm::find(parent_.first);
+  return comm != nullptr && comm->id().value == parent_.second ? parent_.first : 0;
+}
+
+Ref<attr::Errhandler> World::handler_for_orphans() {
+  const Comm* model = default_for_errors();
+  return model != nullptr ? model->errhandler.get() : &attr::Errhandler::builtin(attr::Errhandler::fatal);
 }
 
 void World::finalize() {

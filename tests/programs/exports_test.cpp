@@ -106,6 +106,7 @@ TEST_F(Exports, AProfilingToolInterceptsTheCallThatNamesSkein) {
 TEST_F(Exports, EveryFunctionIsUsedByATest) {
   auto used = symbols(BUILD_FOLDER "/tests/bin/api_standard", "undefined");
   used.merge(symbols(BUILD_FOLDER "/tests/bin/programs_scenario", "undefined"));
+  used.merge(symbols(BUILD_FOLDER "/tests/bin/programs_joiner", "undefined"));
   for (const auto& [name, symbol] : symbols(standard.path)) {
     EXPECT_TRUE(name.starts_with("PMPI") || used.contains(name)) << name << " needs a test in tests/api";
   }

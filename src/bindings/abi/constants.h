@@ -32,6 +32,7 @@ inline constexpr int max_error_string = pick(512, 512, 256);
 inline constexpr int max_library_version = pick(8192, 8192, 256);
 inline constexpr int max_processor_name = pick(256, 128, 256);
 inline constexpr int max_object_name = pick(128, 128, 64);
+inline constexpr int max_port_name = pick(1024, 256, 1024);
 inline constexpr int max_info_value = pick(1024, 1024, 256);
 inline constexpr int max_string_tag = pick(1024, 256, 1024);
 
