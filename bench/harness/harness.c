@@ -137,7 +137,7 @@ int run_cases(int argc, char** argv, int thread_level, const Case* cases) {
   MPI_Init_thread(&argc, &argv, thread_level, &provided);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-  if (argc < 4 || argc % 3 != 1 || ranks < 2) {
+  if (argc < 4 || argc % 3 != 1) {
     fail("usage", "mpirun -n 2 PROGRAM CASE SIZE MILLISECONDS [CASE SIZE MILLISECONDS ...]");
   }
   if (provided < thread_level) {

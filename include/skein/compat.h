@@ -29,6 +29,7 @@ SKEIN_CONVERSIONS(MPI_Message, Message)
 SKEIN_CONVERSIONS(MPI_Op, Op)
 SKEIN_CONVERSIONS(MPI_Request, Request)
 SKEIN_CONVERSIONS(MPI_Session, Session)
+SKEIN_CONVERSIONS(MPI_Win, Win)
 SKEIN_CONVERSIONS(MPI_Datatype, Type)
 
 /* clang-format on */

@@ -7,7 +7,7 @@
 namespace skein {
 
 void Lock::wait() {
-  for (int attempt = 0; held_.load(std::memory_order_relaxed) || !try_lock(); ++attempt) {
+  for (int attempt = 0; held_.load(std::memory_order_relaxed) || !try_seize(); ++attempt) {
     if (attempt < 32) {
       cpu::relax();
     } else {

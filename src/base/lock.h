@@ -13,17 +13,26 @@ inline bool threaded = false;
 class Lock {
  public:
   void lock() {
-    if (!try_lock()) {
+    if (threaded) {
+      seize();
+    }
+  }
+  bool try_lock() { return !threaded || try_seize(); }
+  void unlock() {
+    if (threaded) {
+      let_go();
+    }
+  }
+
+  // These always act, as a lock that processes share must.
+  void seize() {
+    if (!try_seize()) {
       wait();
     }
   }
-  /// The acquire pairs with the release in `unlock`.
-  bool try_lock() { return !threaded || !held_.exchange(true, std::memory_order_acquire); }
-  void unlock() {
-    if (threaded) {
-      held_.store(false, std::memory_order_release);
-    }
-  }
+  /// The acquire pairs with the release in `let_go`.
+  bool try_seize() { return !held_.exchange(true, std::memory_order_acquire); }
+  void let_go() { held_.store(false, std::memory_order_release); }
 
  private:
   void wait();

@@ -35,13 +35,13 @@ int copy_string(std::string_view value, char* to, std::size_t room) {
   return static_cast<int>(length);
 }
 
-void check_unusual_buffer(const void* address, std::int64_t count, const Datatype& type) {
+void fail_count(std::int64_t count, const Datatype& type) {
   non_negative(count, "the count", Errc::count);
-  for (const std::int64_t each : {type.size(), type.extent()}) {
-    if (std::int64_t bytes = 0; __builtin_mul_overflow(count, each, &bytes)) {
-      fail(Errc::count, "the count is {}, and that many elements of {} bytes overflow 64 bits", count, each);
-    }
-  }
+  fail(Errc::count, "the count is {}, and that many elements of {} bytes overflow 64 bits", count,
+       std::max(type.size(), std::abs(type.extent())));
+}
+
+void check_unusual_buffer(const void* address, std::int64_t count, const Datatype& type) {
   if (address != nullptr) {
     fail(Errc::buffer, "the buffer is {}",
          abi::is(address, abi::in_place) ? "MPI_IN_PLACE, which is not allowed here" : "not an address");

@@ -15,7 +15,18 @@ namespace skein::bindings {
 using attr::Errhandler;
 using attr::Info;
 using engine::Request;
+using rma::Window;
 using runtime::Session;
+
+/// What attributes and error handlers call each kind of object that has them.
+template <class T>
+inline constexpr attr::Owner owner_kind = attr::Owner::comm;
+template <>
+inline constexpr attr::Owner owner_kind<Datatype> = attr::Owner::datatype;
+template <>
+inline constexpr attr::Owner owner_kind<Window> = attr::Owner::window;
+template <>
+inline constexpr attr::Owner owner_kind<Session> = attr::Owner::session;
 
 [[noreturn, gnu::cold, gnu::noinline]] void fail_handle(abi::Kind kind, Errc code, std::uint64_t slot);
 
@@ -132,15 +143,24 @@ inline const Datatype& type_for(std::int64_t count, MPI_Datatype handle) {
   return count == 0 && is_null<Datatype>(handle) ? Datatype::builtin(Builtin::byte) : committed_type(handle);
 }
 
+[[noreturn, gnu::cold, gnu::noinline]] void fail_count(std::int64_t count, const Datatype& type);
 [[gnu::cold, gnu::noinline]] void check_unusual_buffer(const void* address, std::int64_t count, const Datatype& type);
 
-/// Checks that `count` elements of `type` can be at `address`.
-inline void check_buffer(const void* address, std::int64_t count, const Datatype& type) {
+/// Checks that there can be `count` elements of `type`, and gives their size.
+inline std::int64_t check_count(std::int64_t count, const Datatype& type) {
   std::int64_t bytes = 0;
-  // The special addresses of every ABI lie between -2 and 4.
   if (count < 0 || __builtin_mul_overflow(count, type.extent(), &bytes) ||
-      __builtin_mul_overflow(count, type.size(), &bytes) ||
-      (reinterpret_cast<std::uintptr_t>(address) + 2 <= 6 && bytes != 0)) [[unlikely]] {
+      __builtin_mul_overflow(count, type.size(), &bytes)) [[unlikely]] {
+    fail_count(count, type);
+  }
+  return bytes;
+}
+
+/// Checks that they can be at `address`.
+inline void check_buffer(const void* address, std::int64_t count, const Datatype& type) {
+  // The special addresses of every ABI lie between -2 and 4.
+  if (const std::int64_t bytes = check_count(count, type);
+      reinterpret_cast<std::uintptr_t>(address) + 2 <= 6 && bytes != 0) [[unlikely]] {
     check_unusual_buffer(address, count, type);
   }
 }

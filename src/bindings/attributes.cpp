@@ -1,4 +1,4 @@
-// Attributes of communicators and datatypes.
+// Attributes of communicators, datatypes and windows.
 
 #include "bindings/guard.h"
 
@@ -8,9 +8,6 @@ using namespace skein::bindings;
 namespace {
 
 using attr::Key;
-
-template <class T>
-constexpr attr::Owner owner_kind = std::is_same_v<T, Comm> ? attr::Owner::comm : attr::Owner::datatype;
 
 template <class T>
 using CopyFunction = int(abi::Handle<T>, int, void*, void*, void*, int*);
@@ -78,6 +75,26 @@ const int* predefined_attribute(int keyval) {
   }
 }
 
+std::optional<void*> predefined_attribute(const Comm& /*comm*/, int keyval) {
+  const int* place = predefined_attribute(keyval);
+  return place != nullptr ? std::optional<void*>(const_cast<int*>(place)) : std::nullopt;
+}
+
+std::optional<void*> predefined_attribute(const Datatype& /*type*/, int /*keyval*/) {
+  return std::nullopt;
+}
+
+std::optional<void*> predefined_attribute(const Window& window, int keyval) {
+  const Window::Part& own = window.part(window.comm().rank());
+  constexpr std::array keys = {abi::key_window_unit, abi::key_window_flavour, abi::key_window_model};
+  if (const auto* key = std::find(keys.begin(), keys.end(), keyval); key != keys.end()) {
+    return const_cast<int*>(&window.attribute_values[key - keys.begin()]);
+  }
+  return keyval == abi::key_window_base   ? std::optional<void*>(own.base)
+         : keyval == abi::key_window_size ? std::optional<void*>(const_cast<std::int64_t*>(&own.size))
+                                          : std::nullopt;
+}
+
 template <class T>
 Key& key_of(int keyval) {
   Key* key = Key::find(static_cast<std::uint32_t>(keyval) ^ abi::number_of(abi::Kind::key, 0));
@@ -104,9 +121,8 @@ template <class T>
 void get_attribute(const T& owner, int keyval, void* value, int* flag) {
   void*& result = out(static_cast<void**>(value), "attribute_val");
   int& found = out(flag, "flag");
-  const int* fixed = std::is_same_v<T, Comm> ? predefined_attribute(keyval) : nullptr;
-  const std::optional<void*> stored =
-      fixed != nullptr ? const_cast<int*>(fixed) : owner.attributes.get(key_of<T>(keyval));
+  const std::optional<void*> fixed = predefined_attribute(owner, keyval);
+  const std::optional<void*> stored = fixed ? fixed : owner.attributes.get(key_of<T>(keyval));
   found = stored.has_value();
   if (stored) {
     result = *stored;
@@ -176,6 +192,32 @@ int PMPI_Type_delete_attr(MPI_Datatype datatype, int keyval) {
   return guarded([&] { delete_attribute(object_of<Datatype>(datatype), keyval); });
 }
 SKEIN_EXPORT(MPI_Type_delete_attr);
+
+int PMPI_Win_create_keyval(MPI_Win_copy_attr_function* copy_fn, MPI_Win_delete_attr_function* delete_fn, int* keyval,
+                           void* extra_state) {
+  return guarded([&] { create_key<Window>(copy_fn, delete_fn, keyval, extra_state); });
+}
+SKEIN_EXPORT(MPI_Win_create_keyval);
+
+int PMPI_Win_free_keyval(int* keyval) {
+  return guarded([&] { free_key<Window>(keyval); });
+}
+SKEIN_EXPORT(MPI_Win_free_keyval);
+
+int PMPI_Win_set_attr(MPI_Win win, int keyval, void* attribute_val) {
+  return on_window(win, [&](Window& on) { set_attribute(on, keyval, attribute_val); });
+}
+SKEIN_EXPORT(MPI_Win_set_attr);
+
+int PMPI_Win_get_attr(MPI_Win win, int keyval, void* attribute_val, int* flag) {
+  return on_window(win, [&](const Window& on) { get_attribute(on, keyval, attribute_val, flag); });
+}
+SKEIN_EXPORT(MPI_Win_get_attr);
+
+int PMPI_Win_delete_attr(MPI_Win win, int keyval) {
+  return on_window(win, [&](Window& on) { delete_attribute(on, keyval); });
+}
+SKEIN_EXPORT(MPI_Win_delete_attr);
 
 // The names that MPI-1 gave the calls for communicators.
 

@@ -30,7 +30,7 @@ int construct_from_groups(const char* tag, MPI_Info info, MPI_Errhandler errhand
     require_usable();
     give_new(newcomm, make_comm);
   };
-  return at_any_time(guard, {attr::Owner::comm, true, abi::slot_of<Errhandler>(errhandler)}, call);
+  return at_any_time(guard, Blame::given<Comm>(errhandler), call);
 }
 
 Ref<Comm> duplicate(Comm& comm, MPI_Info info) {

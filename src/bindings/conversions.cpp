@@ -132,6 +132,16 @@ MPI_Datatype PMPI_Type_fromint(int datatype) {
 }
 SKEIN_EXPORT(MPI_Type_fromint);
 
+int PMPI_Win_toint(MPI_Win win) {
+  return to_integer<Window>(win);
+}
+SKEIN_EXPORT(MPI_Win_toint);
+
+MPI_Win PMPI_Win_fromint(int win) {
+  return from_integer<Window>(win);
+}
+SKEIN_EXPORT(MPI_Win_fromint);
+
 // The other two ABIs have functions for what `<skein/compat.h>` supplies to the standard one.
 #if !defined(SKEIN_ABI_STANDARD)
 
@@ -150,6 +160,7 @@ SKEIN_EXPORT_CONVERSIONS(Op);
 SKEIN_EXPORT_CONVERSIONS(Request);
 SKEIN_EXPORT_CONVERSIONS(Session);
 SKEIN_EXPORT_CONVERSIONS(Type);
+SKEIN_EXPORT_CONVERSIONS(Win);
 
 // A status has the same layout in both languages.
 extern "C" [[gnu::visibility("default")]] int PMPI_Status_c2f(const MPI_Status* c_status, int* f_status) {

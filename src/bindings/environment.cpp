@@ -116,12 +116,7 @@ SKEIN_EXPORT(MPI_Wtick);
 int PMPI_Alloc_mem(MPI_Aint size, MPI_Info info, void* baseptr) {
   return guarded([&] {
     void*& base = out(static_cast<void**>(baseptr), "baseptr");
-    const std::string asked = hints_of(info).get("mpi_minimum_memory_alignment").value_or("");
-    const std::size_t alignment = std::max<std::size_t>(std::strtoull(asked.c_str(), nullptr, 10), cpu::line);
-    if (!std::has_single_bit(alignment)) {
-      fail(Errc::info_value, "mpi_minimum_memory_alignment is {}, but must be a power of two", asked);
-    }
-    if (posix_memalign(&base, alignment, non_negative(size, "size")) != 0) {
+    if (posix_memalign(&base, alignment_in(hints_of(info)), non_negative(size, "size")) != 0) {
       fail(Errc::no_mem, "{} bytes cannot be allocated", size);
     }
   });

@@ -77,11 +77,30 @@ SKEIN_EXPORT(MPI_Comm_get_errhandler);
 
 int PMPI_Comm_call_errhandler(MPI_Comm comm, int errorcode) {
   const Call call = __func__;
-  return on_comm(comm, [&](const Comm& on) {
-    raise_for_program(errorcode, {attr::Owner::comm, false, on.slot()}, call);
-  });
+  return on_comm(comm, [&](const Comm& on) { raise_for_program(errorcode, Blame::on<Comm>(on.slot()), call); });
 }
 SKEIN_EXPORT(MPI_Comm_call_errhandler);
+
+int PMPI_Win_create_errhandler(MPI_Win_errhandler_function* function, MPI_Errhandler* errhandler) {
+  return guarded([&] { create_handler(attr::Owner::window, function, errhandler); });
+}
+SKEIN_EXPORT(MPI_Win_create_errhandler);
+
+int PMPI_Win_set_errhandler(MPI_Win win, MPI_Errhandler errhandler) {
+  return on_window(win, [&](Window& on) { on.errhandler.set(&handler_for(attr::Owner::window, errhandler)); });
+}
+SKEIN_EXPORT(MPI_Win_set_errhandler);
+
+int PMPI_Win_get_errhandler(MPI_Win win, MPI_Errhandler* errhandler) {
+  return on_window(win, [&](const Window& on) { get_handler(on.errhandler, errhandler); });
+}
+SKEIN_EXPORT(MPI_Win_get_errhandler);
+
+int PMPI_Win_call_errhandler(MPI_Win win, int errorcode) {
+  const Call call = __func__;
+  return on_window(win, [&](const Window& on) { raise_for_program(errorcode, Blame::on<Window>(on.slot()), call); });
+}
+SKEIN_EXPORT(MPI_Win_call_errhandler);
 
 int PMPI_Session_create_errhandler(MPI_Session_errhandler_function* function, MPI_Errhandler* errhandler) {
   return at_any_time([&] { create_handler(attr::Owner::session, function, errhandler); });
@@ -100,9 +119,8 @@ SKEIN_EXPORT(MPI_Session_get_errhandler);
 
 int PMPI_Session_call_errhandler(MPI_Session session, int errorcode) {
   const Call call = __func__;
-  return on_session(session, [&](const Session& on) {
-    raise_for_program(errorcode, {attr::Owner::session, false, on.slot()}, call);
-  });
+  return on_session(session,
+                    [&](const Session& on) { raise_for_program(errorcode, Blame::on<Session>(on.slot()), call); });
 }
 SKEIN_EXPORT(MPI_Session_call_errhandler);
 

@@ -21,31 +21,51 @@ std::string_view procedure_of(std::string_view call) {
   return call;
 }
 
+/// An error handler, and the object that it is called for.
+struct Culprit {
+  Ref<Errhandler> handler;
+  Slot slot = 0;
+  void (*call)(const Culprit&, int code) = nullptr;
+};
+
 template <class T>
-void call_handler(const attr::Errhandler& handler, Slot slot, int code) {
-  abi::Handle<T> handle = abi::handle_at<T>(slot);
-  reinterpret_cast<void (*)(abi::Handle<T>*, int*, ...)>(handler.function())(&handle, &code);
+void call_handler(const Culprit& culprit, int code) {
+  abi::Handle<T> handle = abi::handle_at<T>(culprit.slot);
+  reinterpret_cast<void (*)(abi::Handle<T>*, int*, ...)>(culprit.handler->function())(&handle, &code);
 }
 
-/// `comm` is the communicator to blame, if the caller knows better than `blame`.
-void dispatch(int code, std::string_view message, Call call, Blame blame, Comm* comm) {
-  Ref<attr::Errhandler> handler = attr::Errhandler::find(blame.is_handler ? blame.slot : 0);
-  blame.slot = blame.is_handler ? 0 : blame.slot;
-  const auto* session = blame.kind == attr::Owner::session ? runtime::Session::find(blame.slot) : nullptr;
-  Slot slot = 0;
-  if (session != nullptr) {
-    handler = session->errhandler.get();
-    slot = session->slot();
-  } else if (!handler || !handler->suits(blame.kind)) {
-    comm = comm == nullptr && blame.kind == attr::Owner::comm ? Comm::find(blame.slot) : comm;
-    comm = comm != nullptr ? comm : runtime::World::default_for_errors();
-    blame.kind = attr::Owner::comm;
-    handler = comm != nullptr ? comm->errhandler.get() : nullptr;
-    slot = comm != nullptr ? comm->slot() : 0;
+template <class T>
+Culprit culprit_of(const T* object) {
+  return object != nullptr ? Culprit{object->errhandler.get(), object->slot(), call_handler<T>} : Culprit{};
+}
+
+template <class T>
+Culprit culprit_for(Blame blame) {
+  Errhandler* given = Errhandler::find(blame.is_handler ? blame.slot : 0);
+  return given != nullptr && given->suits(blame.kind) ? Culprit{given, 0, call_handler<T>}
+                                                      : culprit_of(T::find(blame.is_handler ? 0 : blame.slot));
+}
+
+Culprit find_culprit(Blame blame) {
+  switch (blame.kind) {
+    case attr::Owner::window:
+      return culprit_for<Window>(blame);
+    case attr::Owner::session:
+      return culprit_for<Session>(blame);
+    default:
+      return culprit_for<Comm>(blame);
   }
-  if (handler && handler->function() != nullptr) {
-    (blame.kind == attr::Owner::comm ? call_handler<Comm> : call_handler<runtime::Session>)(*handler, slot, code);
-  } else if (!handler || handler->slot() != attr::Errhandler::returns) {
+}
+
+/// `comm` is that of the request that failed, if any.
+void dispatch(int code, std::string_view message, Call call, Blame blame, const Comm* comm) {
+  const Culprit own = comm == nullptr           ? find_culprit(blame)
+                      : comm->owner.second != 0 ? find_culprit({comm->owner.first, false, comm->owner.second})
+                                                : culprit_of(comm);
+  const Culprit culprit = own.handler ? own : culprit_of(runtime::World::default_for_errors());
+  if (culprit.handler && culprit.handler->function() != nullptr) {
+    culprit.call(culprit, code);
+  } else if (!culprit.handler || culprit.handler->slot() != Errhandler::returns) {
     const auto known = runtime::describe(abi::error_from_abi(code));
     runtime::abort(code, text("{}: {} ({})", procedure_of(call), message,
                               known ? std::string(known->name) : text("error code {}", code)));

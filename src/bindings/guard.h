@@ -14,9 +14,19 @@ using Call = const char*;
 /// Whose error handler takes an error. If the handle is not valid, the default one does.
 struct Blame {
   attr::Owner kind = attr::Owner::comm;
-  /// Whether `slot` is instead that of a handler, which was passed to a call that makes such an object.
   bool is_handler = false;
   std::uint64_t slot = 0;
+
+  /// That of the object in `slot`.
+  template <class T>
+  static Blame on(std::uint64_t slot) {
+    return {owner_kind<T>, false, slot};
+  }
+  /// The one that was passed to a call that makes such an object.
+  template <class T>
+  static Blame given(MPI_Errhandler handler) {
+    return {owner_kind<T>, true, abi::slot_of<Errhandler>(handler)};
+  }
 };
 
 /// Runs the handler, and gives the code for the call to return.
@@ -59,16 +69,26 @@ int guarded(Body body, Call call = __builtin_FUNCTION()) {
       {}, call);
 }
 
-/// Runs `body` on the communicator behind `handle`, whose handler takes any error.
-template <class Body>
-int on_comm(MPI_Comm handle, Body body, Call call = __builtin_FUNCTION()) {
-  const std::uint64_t slot = abi::slot_of<Comm>(handle);
+/// Runs `body` on the object behind `handle`, whose handler takes any error.
+template <class T, class Body>
+int on_object(abi::Handle<T> handle, Body body, Call call) {
+  const std::uint64_t slot = abi::slot_of<T>(handle);
   return at_any_time(
       [&] {
         require_usable();
-        body(object_at<Comm>(slot));
+        body(object_at<T>(slot));
       },
-      {attr::Owner::comm, false, slot}, call);
+      Blame::on<T>(slot), call);
+}
+
+template <class Body>
+int on_comm(MPI_Comm handle, Body body, Call call = __builtin_FUNCTION()) {
+  return on_object<Comm>(handle, body, call);
+}
+
+template <class Body>
+int on_window(MPI_Win handle, Body body, Call call = __builtin_FUNCTION()) {
+  return on_object<Window>(handle, body, call);
 }
 
 /// The frame of a call that makes a communicator from another.
@@ -81,7 +101,7 @@ int construct(MPI_Comm parent, MPI_Comm* newcomm, Construct body, Call call = __
 template <class Body>
 int on_session(MPI_Session handle, Body body, Call call = __builtin_FUNCTION()) {
   const std::uint64_t slot = abi::slot_of<runtime::Session>(handle);
-  return at_any_time([&] { body(object_at<runtime::Session>(slot)); }, {attr::Owner::session, false, slot}, call);
+  return at_any_time([&] { body(object_at<runtime::Session>(slot)); }, Blame::on<Session>(slot), call);
 }
 
 /// Within a guard, sends the errors of `body` to the handler of the request's communicator.

@@ -10,7 +10,7 @@ int PMPI_Session_init(MPI_Info info, MPI_Errhandler errhandler, MPI_Session* ses
     Errhandler& handler = handler_for(attr::Owner::session, errhandler);
     handle = give(make<Session>(&handler, hints_of(info)));
   };
-  return at_any_time(body, {attr::Owner::session, true, abi::slot_of<Errhandler>(errhandler)});
+  return at_any_time(body, Blame::given<Session>(errhandler));
 }
 SKEIN_EXPORT(MPI_Session_init);
 

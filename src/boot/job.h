@@ -60,6 +60,7 @@ class Job {
   /// Maps the memory that the node's ranks share. It starts as zeros, and takes up space only where it is touched.
   /// Ranks that ask for different sizes share the front of it.
   Mapping map_shared(std::size_t bytes) const { return map_memory(shared_, bytes); }
+  const Descriptor& shared_memory() const { return shared_; }
 
   /// Lets the job's other ranks read this one's memory, where Yama would allow that only to its ancestors.
   void open_memory_to_job() const;

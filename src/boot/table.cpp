@@ -33,7 +33,7 @@ Descriptor make_memory(const char* label) {
   return memory;
 }
 
-Mapping map_memory(const Descriptor& memory, std::size_t bytes) {
+void grow_memory(const Descriptor& memory, std::size_t bytes) {
   // The limit applies to this memory too, and passing it would end the process with SIGXFSZ.
   if (rlimit limit{}; ::getrlimit(RLIMIT_FSIZE, &limit) == 0 && bytes > limit.rlim_cur) {
     fail(Errc::no_mem, "the job's shared memory spans {} bytes, but `ulimit -f` allows {}", bytes, limit.rlim_cur);
@@ -42,6 +42,10 @@ Mapping map_memory(const Descriptor& memory, std::size_t bytes) {
   if (::ftruncate(memory.get(), bytes) != 0 && errno != EPERM) {
     fail_system(text("cannot grow shared memory to {} bytes", bytes));
   }
+}
+
+Mapping map_memory(const Descriptor& memory, std::size_t bytes) {
+  grow_memory(memory, bytes);
   return map(memory, bytes, PROT_READ | PROT_WRITE);
 }
 

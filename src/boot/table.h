@@ -72,6 +72,8 @@ class Table {
 /// New, empty memory that processes can share. It has no name in any file system, and refuses to shrink.
 Descriptor make_memory(const char* label);
 
+/// Makes such memory at least `bytes` long.
+void grow_memory(const Descriptor& memory, std::size_t bytes);
 /// Maps the first `bytes` of such memory, which grows if it must.
 Mapping map_memory(const Descriptor& memory, std::size_t bytes);
 

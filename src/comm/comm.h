@@ -63,6 +63,8 @@ class Comm : public Object<Comm, engine::Context> {
   }
 
   attr::HandlerCell errhandler;
+  /// The window or file, if any, whose own communicator this is, and whose handler takes the errors of its requests.
+  std::pair<attr::Owner, Slot> owner{};
   attr::Attributes attributes;
   Ref<const Topology> topology;
   Hints hints;

@@ -14,6 +14,12 @@ inline void barrier(Context& context) {
   coll::run(context, {coll::Name::barrier}, [](coll::Team team) { return coll::barrier(team); });
 }
 
+/// A barrier, before which this rank's freed requests and buffered sends end.
+inline void quiesce(Context& context) {
+  context.engine().wait_until(context.channel(), [&] { return context.orphans.add(0) == 0; });
+  barrier(context);
+}
+
 template <class T>
 void bcast(Context& context, T* values, std::size_t count, int root) {
   coll::run(context, {coll::Name::bcast, root},

@@ -1,6 +1,11 @@
 #include "comm/hints.h"
 
 #include <array>
+#include <bit>
+#include <cstdlib>
+
+#include "base/cpu.h"
+#include "base/error.h"
 
 namespace skein {
 namespace {
@@ -14,6 +19,15 @@ constexpr std::array<std::string_view, 5> assertions = {
 };
 
 }  // namespace
+
+std::size_t alignment_in(const attr::Info& info) {
+  const std::string asked = info.get("mpi_minimum_memory_alignment").value_or("");
+  const std::size_t alignment = std::max<std::size_t>(std::strtoull(asked.c_str(), nullptr, 10), cpu::line);
+  if (!std::has_single_bit(alignment) || alignment > 1 << 30) {
+    fail(Errc::info_value, "mpi_minimum_memory_alignment is {}, but must be a power of two, up to 2^30", asked);
+  }
+  return alignment;
+}
 
 void Hints::update(const attr::Info& info) {
   for (std::size_t index = 0; index < assertions.size(); ++index) {

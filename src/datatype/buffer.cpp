@@ -176,18 +176,12 @@ void Buffer::scatter(std::byte* elements, const Datatype& type, std::size_t offs
   cursor::for_each_run(elements, type, offset, length, Mover<Direction::unpack>(from));
 }
 
-void copy_stream(const Buffer& from, const Buffer& to, std::size_t length) {
-  if (from.layout == nullptr) {
-    to.write(0, from.data, length);
-  } else if (to.layout == nullptr) {
-    from.read(0, to.data, length);
-  } else {
-    alignas(64) std::byte staged[8192];
-    for (std::size_t done = 0; done < length; done += sizeof staged) {
-      const std::size_t piece = std::min(sizeof staged, length - done);
-      from.read(done, staged, piece);
-      to.write(done, staged, piece);
-    }
+void copy_between_layouts(const Buffer& from, const Buffer& to, std::size_t length) {
+  alignas(64) std::byte staged[8192];
+  for (std::size_t done = 0; done < length; done += sizeof staged) {
+    const std::size_t piece = std::min(sizeof staged, length - done);
+    from.read(done, staged, piece);
+    to.write(done, staged, piece);
   }
 }
 

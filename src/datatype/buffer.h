@@ -55,7 +55,17 @@ Buffer bytes_of(const T* objects, std::size_t count = 1) {
   return {reinterpret_cast<std::byte*>(const_cast<T*>(objects)), count * sizeof(T)};
 }
 
+void copy_between_layouts(const Buffer& from, const Buffer& to, std::size_t length);
+
 /// Copies the first `length` bytes of one stream to the other, whatever their layouts.
-void copy_stream(const Buffer& from, const Buffer& to, std::size_t length);
+inline void copy_stream(const Buffer& from, const Buffer& to, std::size_t length) {
+  if (from.layout == nullptr) {
+    to.write(0, from.data, length);
+  } else if (to.layout == nullptr) {
+    from.read(0, to.data, length);
+  } else {
+    copy_between_layouts(from, to, length);
+  }
+}
 
 }  // namespace skein

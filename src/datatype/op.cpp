@@ -85,16 +85,19 @@ void Reducer::reduce_scattered(const void* left, const void* right, void* out, s
       return;
     }
   }
+  combine_scattered(kernel_, type_->buffer(left, count), type_->buffer(right, count), type_->buffer(out, count));
+}
+
+void combine_scattered(Kernel kernel, const Buffer& left, const Buffer& right, const Buffer& out) {
   constexpr std::size_t tile = 3840;  // A multiple of the size of every predefined type.
   alignas(cpu::line) std::byte a[tile];
   alignas(cpu::line) std::byte b[tile];
-  const Buffer result = type_->buffer(out, count);
-  for (std::size_t done = 0; done < result.size; done += tile) {
-    const std::size_t size = std::min(tile, result.size - done);
-    type_->buffer(left, count).read(done, a, size);
-    type_->buffer(right, count).read(done, b, size);
-    kernel_(a, b, b, size);
-    result.write(done, b, size);
+  for (std::size_t done = 0; done < out.size; done += tile) {
+    const std::size_t size = std::min(tile, out.size - done);
+    left.read(done, a, size);
+    right.read(done, b, size);
+    kernel(a, b, b, size);
+    out.write(done, b, size);
   }
 }
 

@@ -23,6 +23,8 @@ class Op : public Object<Op> {
   static Op& builtin(BuiltinOp id) { return *find(static_cast<Slot>(id)); }
 
   bool commutative() const { return commutative_; }
+  /// Null for a user's operation, and where a predefined one has no meaning.
+  Kernel kernel(Representation representation) const { return kernels_[static_cast<std::size_t>(representation)]; }
   /// Empty for a user's operation.
   std::string_view name() const;
 
@@ -38,13 +40,24 @@ class Op : public Object<Op> {
 /// Makes every `BuiltinOp`, on the first call.
 void predefine_ops();
 
+void combine_scattered(Kernel kernel, const Buffer& left, const Buffer& right, const Buffer& out);
+
+/// Applies `kernel` to streams of any layout, for the length of `out`.
+inline void combine(Kernel kernel, const Buffer& left, const Buffer& right, const Buffer& out) {
+  if (left.layout == nullptr && right.layout == nullptr && out.layout == nullptr) [[likely]] {
+    kernel(left.data, right.data, out.data, out.size);
+  } else {
+    combine_scattered(kernel, left, right, out);
+  }
+}
+
 /// An operation bound to a datatype. It owns neither.
 class Reducer {
  public:
   /// Fails if the operation has no meaning for the type.
   Reducer(const Op& op, const Datatype& type) : op_(&op), type_(&type) {
     const Representation representation = type.primitive() ? type.primitive()->representation : Representation::opaque;
-    kernel_ = op.kernels_[static_cast<std::size_t>(representation)];
+    kernel_ = op.kernel(representation);
     if (kernel_ == nullptr && op.trampoline_ == nullptr && type.size() != 0) {
       refuse(op, type);
     }

@@ -46,6 +46,13 @@ Typemap::Typemap(const Bounds& bounds) : bounds_(bounds) {
 Typemap::Typemap(std::int64_t size, std::int64_t alignment)
     : layout_{0, size}, extent_(size), bounds_{.data = {0, size}, .alignment = alignment} {}
 
+Typemap Typemap::of(Layout layout, std::int64_t extent) {
+  Typemap map(std::abs(extent), 1);
+  map.layout_ = std::move(layout);
+  map.extent_ = extent;
+  return map;
+}
+
 Typemap Typemap::lb_marker() {
   return Typemap(Bounds{.markers = {.low = 0}});
 }

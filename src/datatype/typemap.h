@@ -14,6 +14,8 @@ class Typemap {
   Typemap() = default;
   /// One value of a basic type.
   Typemap(std::int64_t size, std::int64_t alignment);
+  /// Enough of another process's map to move its elements' bytes. The true bounds are a guess.
+  static Typemap of(Layout layout, std::int64_t extent);
   static Typemap lb_marker();
   static Typemap ub_marker();
 

@@ -10,6 +10,7 @@ struct Ground {
   std::vector<Jobs::Hold> jobs;
   std::vector<Place> places;
   transport::Members roll;
+  std::unique_ptr<Descriptor> file;
   /// The segment of the members on this node, and how many those are.
   Mapping memory;
   int neighbours;

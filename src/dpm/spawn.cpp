@@ -85,7 +85,7 @@ int largest_allowed(std::string_view list, int most) {
   for (const std::string& item : split(list, ',')) {
     std::vector<std::int64_t> numbers;
     for (const std::string& digits : split(item, ':')) {
-      numbers.push_back(to_integer(trimmed(digits)).value_or(INT64_MIN));
+      numbers.push_back(std::optional<std::int64_t>(to_integer(trimmed(digits))).value_or(INT64_MIN));
     }
     const std::int64_t step = numbers.size() == 3 ? numbers[2] : 1;
     if (numbers.size() > 3 || step == 0 || std::count(numbers.begin(), numbers.end(), INT64_MIN) > 0) {

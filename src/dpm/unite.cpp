@@ -90,7 +90,7 @@ bool are_crowded(const std::vector<Card>& cards) {
 /// The address at which members on other machines can reach this one: whichever a process here knows to work.
 std::string interface_for(const std::vector<Card>& cards, const Card& own, const Settings& settings) {
   if (std::all_of(cards.begin(), cards.end(), [&](const Card& card) { return card.machine == own.machine; })) {
-    return {};
+    return "127.0.0.1";  // For other users' processes.
   }
   const auto known = std::find_if(cards.begin(), cards.end(), [&](const Card& card) {
     return card.machine == own.machine && card.interface.length > 0;
@@ -171,7 +171,7 @@ Ref<Comm> bind(Self& self, Comm& local, Talks& talks) {
     if (neighbours.front() == own) {
       memory = hand_out_memory(cards, neighbours, talks.secret());
     }
-    return lifelines.emplace(self.engine, interface).contact();
+    return lifelines.emplace(self.engine, is_loopback(interface) ? "" : interface).contact();
   });
 
   Ref<Bond> bond;
@@ -180,12 +180,19 @@ Ref<Comm> bind(Self& self, Comm& local, Talks& talks) {
     memory = memory ? std::move(memory) : pick_up_memory(*doorstep, talks.secret());
     const auto here = static_cast<int>(neighbours.size());
     Mapping mapping = boot::map_memory(memory, transport::Segment::size(here, 1));
-    Ground ground{std::move(holds), places_of(cards), {}, std::move(mapping), here, std::move(*lifelines)};
+    Ground ground{std::move(holds),
+                  places_of(cards),
+                  {},
+                  std::make_unique<Descriptor>(std::move(memory)),
+                  std::move(mapping),
+                  here,
+                  std::move(*lifelines)};
     const auto published = std::make_shared<std::vector<Text<256>>>();
     ground.roll = {
         .own = own,
         .places = ground.places,
         .crowded = are_crowded(cards),
+        .memory = ground.file.get(),
         .secret = talks.secret(),
         .interface = interface,
         .publish = [&,
@@ -210,9 +217,7 @@ Ref<Comm> unite(Self& self, Comm& local, int leader, const std::function<comm::S
 }
 
 void part(Comm& comm) {
-  engine::Engine& engine = comm.engine();
-  engine.wait_until(comm.channel(), [&] { return comm.orphans.add(0) == 0; });
-  comm::barrier(comm);
+  comm::quiesce(comm);
   try {
     if (comm.channel().joined()) {
       comm::barrier(comm);

@@ -142,6 +142,14 @@ Need Channel::need_for(int peer) {
   return need;
 }
 
+Join* Channel::next_ready() const {
+  Join* join = ready_.front();
+  while (join != nullptr && !join->for_agent && threaded && Agent::is_caller()) {
+    join = Chain<Join>::after(*join);
+  }
+  return join;
+}
+
 [[gnu::flatten]] bool Channel::progress(bool blocked) noexcept {
   std::unique_lock locked(lock_);
   try {
@@ -152,8 +160,9 @@ Need Channel::need_for(int peer) {
       review_holds(blocked);
     }
     moved = receiver_.pull_stalled() || moved;
-    while (!ready_.empty()) {
-      Join& join = ready_.pop_front();
+    while (Join* ready = ready_.empty() ? nullptr : next_ready()) {
+      Join& join = *ready;
+      ready_.erase(join);
       const auto then = std::exchange(join.then, nullptr);
       locked.unlock();
       then(join.argument);

@@ -113,6 +113,7 @@ class Channel : public Counted {
   bool is_lost(int peer) const { return peer == any_source ? broken() : !lost_.empty() && lost_[peer]; }
   void listen();
   bool poll();
+  Join* next_ready() const;
   bool is_drained() { return transport_.fabric() == nullptr || transport_.fabric()->drained(); }
   void review_holds(bool blocked);
   bool look_out();

@@ -14,8 +14,6 @@ namespace {
 
 using transport::Presence;
 
-constexpr int threaded_channels = 8;  // A power of two.
-
 /// Sleeps end in time to review stalled streams and held senders, and grow with the wait.
 constexpr Clock::duration shortest_sleep = 200us;
 constexpr Clock::duration longest_sleep = 100ms;
@@ -30,7 +28,7 @@ constexpr Clock::duration shun_yields_for = 100ms;
 }  // namespace
 
 int Setup::channels() const {
-  return threads && !job.span_nodes() ? threaded_channels : 1;
+  return threads && !job.span_nodes() ? transport::most_channels : 1;
 }
 
 std::size_t Setup::shared_bytes() const {
@@ -174,7 +172,19 @@ void Engine::give_up(const std::exception& error) const {
 
 void Engine::wait_among_threads(Channel& home, Patience patience, const std::function<bool()>& done) {
   patience.everywhere = true;
+  wake_other_threads();  // The agent may be keeping watch, and has to give way.
   watch_.wait(done, [&] { step(home, patience); });
+}
+
+void Engine::stand_in(const std::function<bool()>& dismissed) {
+  Patience patience;
+  watch_.wait([&] { return attended_.load(std::memory_order_relaxed) || dismissed(); },
+              [&] {
+                // It never yields, which would lose the core to the computing thread for a whole time slice.
+                const Clock::time_point now = Clock::now();
+                patience.since = patience.since == Clock::time_point{} ? now : patience.since;
+                progress_everywhere(true) ? patience.restart() : rest(patience, now);
+              });
 }
 
 /// Among threads, other channels are mostly other threads' business, so they are visited only now and then.
@@ -222,7 +232,7 @@ void Engine::rest(Patience& patience, Clock::time_point now) {
     sleep(std::clamp(now - patience.since, shortest_sleep, longest_sleep));
     patience.armed_at = {};
   } else if (now - patience.armed_at < transport::Doorbell::grace) {
-    yield(now);
+    Agent::is_caller() ? cpu::relax() : yield(now);
   } else {
     patience.ripe = true;
     if (progress_everywhere(true)) {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/clock.h"
+#include "engine/agent.h"
 #include "engine/channel.h"
 #include "engine/watch.h"
 #include "transport/bell.h"
@@ -81,6 +82,7 @@ class Engine {
     if (done()) {
       return true;
     }
+    attend();
     if (several_.load(std::memory_order_relaxed)) {
       look_around(false);
     }
@@ -98,6 +100,11 @@ class Engine {
   void flush();
   /// Waits until what has been handed to the job's network has arrived.
   void drain();
+
+  Agent& agent() { return agent_; }
+  /// For the agent. It makes progress until it is `dismissed`, unless the program has since its absence was noted.
+  void stand_in(const std::function<bool()>& dismissed);
+  void note_absence() { attended_.store(false, std::memory_order_relaxed); }
 
   /// To be called after doing what a sleeping thread may be waiting for.
   void wake_other_threads() {
@@ -122,7 +129,13 @@ class Engine {
     void restart() { *this = {.everywhere = everywhere, .steps = steps}; }
   };
 
+  void attend() {
+    if (!attended_.load(std::memory_order_relaxed)) [[unlikely]] {
+      attended_.store(true, std::memory_order_relaxed);
+    }
+  }
   void step(Channel& home, Patience& patience) {
+    attend();
     if (patience.everywhere ? progress_everywhere(true) : home.progress(true)) {
       patience.restart();
     } else {
@@ -164,6 +177,8 @@ class Engine {
   std::atomic<bool> contended_ = false;
   std::atomic<Clock::time_point> last_lost_slice_{};
   std::atomic<Clock::time_point> no_yield_before_{};
+  std::atomic<bool> attended_ = true;
+  Agent agent_{*this};
 };
 
 }  // namespace skein::engine

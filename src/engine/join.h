@@ -15,6 +15,8 @@ struct Join {
   /// Whether the program is asking after it, which flow control needs to know.
   enum Interest : std::uint8_t { none, tested, awaited };
   std::atomic<Interest> interest = none;
+  /// Whether `then` runs nothing of the program's, so that the agent may call it.
+  bool for_agent = false;
   /// If set, progress calls it, outside the lock, once nothing is pending. It must neither block nor throw.
   void (*then)(void*) = nullptr;
   void* argument;

@@ -64,6 +64,7 @@ engine::Setup setup_for(boot::Job& job, bool threads) {
   return {.job = {.own = job.rank(),
                   .places = settings.force_ofi ? places_apart(job.size()) : job.places(),
                   .crowded = job.crowded(),
+                  .memory = &job.shared_memory(),
                   .secret = job.secret(),
                   .interface = interface_for(job, settings),
                   .publish = [&job](std::string_view card) { job.publish(card); },
@@ -122,6 +123,7 @@ void Process::close(bool flush) {
     if (flush) {
       engine_.flush();
     }
+    engine_.agent().stop();
     self_.finalize();
     usable = false;
     job_.leave();

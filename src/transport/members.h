@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "base/place.h"
+#include "base/posix.h"
 
 namespace skein::transport {
 
@@ -19,6 +20,8 @@ struct Members {
   std::span<const Place> places;
   /// Whether members outnumber the cores on any node. It is the same on all of them.
   bool crowded;
+  /// The file that holds the node's segment.
+  const Descriptor* memory;
 
   // The rest is needed only between nodes.
 

@@ -13,6 +13,7 @@
 namespace skein::transport {
 
 inline constexpr int most_ranks = 65536;  // A record names its sender in 16 bits.
+inline constexpr int most_channels = 8;   // A power of two.
 inline constexpr std::uint32_t lanes_per_rank = 32;
 inline constexpr std::uint32_t verdict_count = 512;
 
@@ -36,6 +37,8 @@ struct alignas(apart) Presence {
   /// The rank spoils it when it gives up on its sends.
   std::atomic<std::uint64_t> proof;
   const std::uint64_t* proof_address;
+  /// See `Segment::reserve`. Only the first rank's is used.
+  alignas(cpu::line) std::atomic<std::uint64_t> reserved;
 
   void introduce(const std::uint64_t& random) {
     pid = getpid();
@@ -74,6 +77,11 @@ class Segment {
   /// Each rank's first board, then each one's second, and so on. Their sheets have the same order.
   Board* boards(int channel) const { return at<Board>(start_of(channel + 1) - sheets_size() - boards_size()); }
   std::byte* sheets(int channel) const { return base_ + start_of(channel + 1) - sheets_size(); }
+
+  /// The offset of `bytes` of the segment's file, beyond any segment, that have never been used.
+  std::uint64_t reserve(std::size_t bytes) const {
+    return start_of(most_channels) + presences()->reserved.fetch_add(bytes);
+  }
 
  private:
   static std::size_t in_pages(std::size_t bytes) { return (bytes + 4095) / 4096 * 4096; }

@@ -114,6 +114,7 @@ TEST(Handles, EveryKindSurvivesATripThroughAnInteger) {
   expect_round_trips(CONVERSIONS(Op), {MPI_OP_NULL, MPI_SUM, op});
   expect_round_trips(CONVERSIONS(Request), {MPI_REQUEST_NULL, request});
   expect_round_trips(CONVERSIONS(Session), {MPI_SESSION_NULL});
+  expect_round_trips(CONVERSIONS(Win), {MPI_WIN_NULL});
   expect_round_trips(CONVERSIONS(Type), {MPI_DATATYPE_NULL, MPI_INT, type});
 #undef CONVERSIONS
   EXPECT_EQ(MPI_Comm_toint(MPI_COMM_WORLD), 0x101);

@@ -13,6 +13,7 @@
 #include "comm/comm.h"
 #include "datatype/datatype.h"
 #include "group/algebra.h"
+#include "rma/window.h"
 #include "runtime/process.h"
 
 namespace skein::abi {
@@ -58,6 +59,14 @@ inline constexpr int split_unguided = pick(222, 3, 12);
 inline constexpr int split_guided = pick(223, 2, 13);
 inline constexpr int split_resource = pick(224, 4, 14);
 
+inline constexpr int lock_exclusive = pick(301, 234, 1);
+inline constexpr int lock_shared = pick(302, 235, 2);
+inline constexpr int window_unified = pick(321, 2, 0);
+inline constexpr int mode_no_check = pick(1024, 1024, 1);
+inline constexpr int mode_no_succeed = 16 * mode_no_check;
+/// The five lie side by side, in an order that differs but for those two.
+inline constexpr int window_assertions = 31 * mode_no_check;
+
 // The keys of predefined attributes.
 inline constexpr int key_tag_ub = pick(501, 0x64400001, 0);
 inline constexpr int key_io = pick(502, 0x64400005, 2);
@@ -66,6 +75,11 @@ inline constexpr int key_wtime_is_global = pick(504, 0x64400007, 3);
 inline constexpr int key_appnum = pick(505, 0x6440000d, 4);
 inline constexpr int key_last_used_code = pick(506, 0x6440000b, 5);
 inline constexpr int key_universe_size = pick(507, 0x64400009, 6);
+inline constexpr int key_window_base = pick(601, 0x66000001, 7);
+inline constexpr int key_window_unit = pick(602, 0x66000005, 9);
+inline constexpr int key_window_size = pick(603, 0x66000003, 8);
+inline constexpr int key_window_flavour = pick(604, 0x66000007, 10);
+inline constexpr int key_window_model = pick(605, 0x66000009, 11);
 
 /// A value of one of the core's enumerations, and what the other two ABIs call it.
 template <class Core>
@@ -102,6 +116,14 @@ inline constexpr auto rows<Topology::Kind> = std::to_array<Row<Topology::Kind>>(
     {Topology::Kind::cartesian, 2, 1},
     {Topology::Kind::graph, 1, 2},
     {Topology::Kind::distributed_graph, 3, 3},
+});
+
+template <>
+inline constexpr auto rows<rma::Flavour> = std::to_array<Row<rma::Flavour>>({
+    {rma::Flavour::created, 1, 1},
+    {rma::Flavour::allocated, 2, 2},
+    {rma::Flavour::dynamic, 3, 3},
+    {rma::Flavour::shared, 4, 4},
 });
 
 template <>

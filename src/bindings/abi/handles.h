@@ -18,6 +18,7 @@
 #include "comm/comm.h"
 #include "datatype/op.h"
 #include "p2p/probe.h"
+#include "rma/window.h"
 #include "runtime/session.h"
 
 namespace skein::abi {
@@ -52,6 +53,7 @@ struct Traits;
 template <> struct Traits<Op> : TraitsOf<MPI_Op, Kind::op, 0x20, Errc::op> {};
 template <> struct Traits<Comm> : TraitsOf<MPI_Comm, Kind::comm, 0x100, Errc::comm> {};
 template <> struct Traits<Group> : TraitsOf<MPI_Group, Kind::group, 0x108, Errc::group> {};
+template <> struct Traits<rma::Window> : TraitsOf<MPI_Win, Kind::window, 0x110, Errc::win> {};
 template <> struct Traits<runtime::Session> : TraitsOf<MPI_Session, Kind::session, 0x120, Errc::session> {};
 template <> struct Traits<p2p::Message> : TraitsOf<MPI_Message, Kind::message, 0x128, Errc::request> {};
 template <> struct Traits<attr::Info> : TraitsOf<MPI_Info, Kind::info, 0x130, Errc::info> {};

@@ -1,0 +1,268 @@
+// A window's synchronisation calls.
+
+#include "comm/exchange.h"
+#include "p2p/probe.h"
+#include "rma/window.h"
+
+namespace skein::rma {
+namespace {
+
+/// A rank lets those that wait for a lock go first for this long, so that neither readers nor one quick writer starve
+/// them.
+constexpr Clock::duration courtesy = 200us;
+
+}  // namespace
+
+void Window::open_access(int rank) {
+  std::atomic<Right>& right = targets_[rank].right;
+  if (Right due = Right::due; right == Right::due && right.compare_exchange_strong(due, Right::taking)) {
+    try {
+      lock_there(rank, false);
+    } catch (const Error&) {
+      right = Right::due;
+      throw;
+    }
+    right = Right::locked;
+  } else if (right != Right::none) {
+    comm_->engine().wait_until(comm_->channel(), [&] { return right != Right::taking; });
+  } else if (fence_.load(std::memory_order_relaxed) != Fence::closed) {
+    fence_.store(Fence::used, std::memory_order_relaxed);
+  } else {
+    fail(Errc::rma_sync, "no epoch is open for access to rank {}", rank);
+  }
+}
+
+/// A fence that no access has followed turns out to have opened no epoch.
+void Window::begin_epoch(const char* kind) {
+  const Fence fence = fence_.load(std::memory_order_relaxed);
+  if (locked_all_ || started_ || fence == Fence::used) {
+    fail(Errc::rma_sync, "{} cannot begin within the epoch of {}", kind,
+         locked_all_ ? "MPI_Win_lock_all"
+         : started_  ? "MPI_Win_start"
+                     : "MPI_Win_fence");
+  }
+  if (fence != Fence::closed) {
+    fence_ = Fence::closed;
+  }
+}
+
+void Window::fence(bool opens_epoch) {
+  if (locked_all_ || locks_.add(0) > 0 || started_ || posted_) {
+    fail(Errc::rma_sync, "an epoch of another kind is still open");
+  }
+  fence_.store(opens_epoch ? Fence::open : Fence::closed, std::memory_order_relaxed);
+  try {
+    if (client_) {
+      client_->finish(any_source, true);
+    }
+  } catch (const Error&) {
+    comm::barrier(*comm_);  // The others are owed it.
+    throw;
+  }
+  comm::barrier(*comm_);
+}
+
+void Window::notify(int rank, Tag tag) {
+  if (const p2p::Outgoing notice{{}, rank, tag}; !p2p::try_send(*comm_, notice)) {
+    p2p::start_send(*comm_, notice).free();
+  }
+}
+
+void Window::post(std::vector<int> origins, bool unchecked) {
+  if (posted_ || fence_ == Fence::used) {
+    fail(Errc::rma_sync, "the window is exposed already");
+  }
+  for (const int origin : unchecked ? std::span<int>() : origins) {
+    notify(origin, post_tag);
+  }
+  posted_ = std::move(origins);
+}
+
+void Window::start(std::vector<int> targets, bool unchecked) {
+  if (locks_.add(0) > 0) {
+    fail(Errc::rma_sync, "this rank holds a lock on the window");
+  }
+  begin_epoch("an access epoch");
+  for (const int target : targets) {
+    if (engine::Status status; !unchecked) {
+      p2p::receive(*comm_, {{}, target, post_tag}, status);
+    }
+    targets_[target].right = Right::started;
+  }
+  started_ = std::move(targets);
+}
+
+void Window::complete() {
+  if (!started_) {
+    fail(Errc::rma_sync, "MPI_Win_start has not been called");
+  }
+  const auto end_epoch = [&, targets = *std::exchange(started_, std::nullopt)] {
+    for (const int target : targets) {
+      targets_[target].right = Right::none;
+      notify(target, complete_tag);
+    }
+  };
+  try {
+    if (client_) {
+      client_->finish(any_source, true);
+    }
+  } catch (const Error&) {
+    end_epoch();
+    throw;
+  }
+  end_epoch();
+}
+
+bool Window::wait(bool block) {
+  if (!posted_) {
+    fail(Errc::rma_sync, "MPI_Win_post has not been called");
+  }
+  for (engine::Status status; !posted_->empty(); posted_->pop_back()) {
+    if (!block && !p2p::probe(*comm_, posted_->back(), complete_tag, false, status)) {
+      return false;
+    }
+    p2p::receive(*comm_, {{}, posted_->back(), complete_tag}, status);
+  }
+  posted_.reset();
+  return true;
+}
+
+/// It takes all the locks or none, lest it hold one that the holder of another is waiting for.
+void Window::lock_here(std::span<Guard* const> guards, bool exclusive) {
+  engine::Channel& channel = comm_->channel();
+  const auto wanted = [&] {
+    return std::any_of(guards.begin(), guards.end(), [](const Guard* guard) { return guard->waiters > 0; });
+  };
+  bool taken = false;
+  const auto take = [&] {
+    const auto refused =
+        std::find_if(guards.begin(), guards.end(), [&](Guard* each) { return !each->try_lock(exclusive); });
+    taken = refused == guards.end();
+    std::for_each(guards.begin(), taken ? guards.begin() : refused, [](Guard* guard) { guard->unlock(); });
+    return taken || channel.broken();
+  };
+  if (wanted()) [[unlikely]] {
+    const Clock::time_point until = Clock::now() + courtesy;
+    channel.engine().wait_until(channel, [&] { return !wanted() || Clock::now() > until; });
+  }
+  if (!take()) [[unlikely]] {
+    std::for_each(guards.begin(), guards.end(), [](Guard* guard) { ++guard->waiters; });
+    channel.engine().wait_until(channel, take);
+    std::for_each(guards.begin(), guards.end(), [](Guard* guard) { --guard->waiters; });
+  }
+  if (!taken) {
+    engine::fail_lost();
+  }
+}
+
+void Window::lock_there(int rank, bool exclusive) {
+  for (Clock::duration pause = 5us; !client_->try_lock(rank, exclusive);
+       pause = std::min<Clock::duration>(2 * pause, 1ms)) {
+    const Clock::time_point until = Clock::now() + pause;
+    comm_->engine().wait_until(comm_->channel(), [&] { return Clock::now() > until; });
+  }
+}
+
+void Window::lock(int rank, bool exclusive, bool unchecked) {
+  begin_epoch("a lock");
+  Target& target = targets_[rank];
+  if (target.right.load(std::memory_order_relaxed) != Right::none) {
+    fail(Errc::rma_sync, "this rank has locked rank {} already", rank);
+  }
+  if (!unchecked) {
+    target.guard != nullptr ? lock_here({&target.guard, 1}, exclusive) : lock_there(rank, exclusive);
+  }
+  target.right.store(unchecked ? Right::unchecked : Right::locked, std::memory_order_release);
+  locks_.add(1);
+}
+
+/// Ends a passive epoch at one target, but for waiting on another node's.
+void Window::give_up_right(int rank) {
+  Target& target = targets_[rank];
+  const bool holds = target.right.load(std::memory_order_relaxed) == Right::locked;
+  target.right.store(Right::none, std::memory_order_relaxed);
+  if (holds) {
+    target.guard != nullptr ? rma::release(*target.guard, comm_->channel())
+                            : client_->confirm(rank, Action::Kind::unlock);
+  }
+}
+
+void Window::unlock(int rank) {
+  const Right right = targets_[rank].right.load(std::memory_order_relaxed);
+  if (locked_all_ || (right != Right::locked && right != Right::unchecked)) {
+    fail(Errc::rma_sync, "this rank has not locked rank {} with MPI_Win_lock", rank);
+  }
+  locks_.add(-1);
+  end_passive(rank, rank + 1);
+}
+
+void Window::lock_all(bool unchecked) {
+  if (locks_.add(0) > 0) {
+    fail(Errc::rma_sync, "this rank holds a lock on the window");
+  }
+  begin_epoch("a lock");
+  if (!unchecked) {
+    lock_here(guards_here_, false);
+  }
+  for (Target& target : targets_) {
+    const Right right = unchecked ? Right::unchecked : target.guard != nullptr ? Right::locked : Right::due;
+    target.right.store(right, std::memory_order_relaxed);
+  }
+  locked_all_ = true;
+}
+
+void Window::unlock_all() {
+  if (!std::exchange(locked_all_, false)) {
+    fail(Errc::rma_sync, "MPI_Win_lock_all has not been called");
+  }
+  end_passive(0, size());
+}
+
+/// Another node's server unlocks after the orders that went before, but a lock on this one must wait for them.
+void Window::end_passive(int first, int end) {
+  const auto give_up = [&](bool here) {
+    for (int rank = first; rank < end; ++rank) {
+      if ((targets_[rank].guard != nullptr) == here) {
+        give_up_right(rank);
+      }
+    }
+  };
+  try {
+    if (client_) {
+      give_up(false);
+      client_->finish(end - first == 1 ? first : any_source, true);
+    }
+  } catch (const Error&) {
+    give_up(true);
+    throw;
+  }
+  give_up(true);
+  sync();
+}
+
+void Window::flush(int rank, bool remotely) {
+  const Right right = rank == any_source ? Right::none : targets_[rank].right.load(std::memory_order_relaxed);
+  if (right < Right::unchecked && (rank != any_source || (!locked_all_ && locks_.add(0) == 0))) [[unlikely]] {
+    fail(Errc::rma_sync, "this rank holds no lock on {}", rank == any_source ? "the window" : text("rank {}", rank));
+  }
+  if (client_ && (rank == any_source || !targets_[rank].direct)) {
+    client_->finish(rank, remotely);
+  }
+  sync();
+}
+
+void Window::sync() {
+  std::atomic_thread_fence(std::memory_order_seq_cst);
+  // A program that polls a window's memory must let its messages move, and other ranks run.
+  engine::Channel& channel = comm_->channel();
+  const std::uint32_t count = syncs_.load(std::memory_order_relaxed) + 1;
+  syncs_.store(count, std::memory_order_relaxed);
+  if (count % (server_ != nullptr || channel.members().crowded ? 4 : 128) == 0) [[unlikely]] {
+    channel.engine().test(channel, [] { return false; });
+    if (channel.broken()) {
+      engine::fail_lost();
+    }
+  }
+}
+
+}  // namespace skein::rma

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "base/posix.h"
+#include "comm/comm.h"
+
+namespace skein::rma {
+
+/// Zeroed memory that the ranks of a communicator share within each node. It is a new range of the file that holds
+/// their channel's segment, so no descriptor changes hands and no file system limits it.
+class NodeMemory {
+ public:
+  NodeMemory() = default;
+  /// It is collective. `first` is the lowest of the `sharers` ranks on this node, which all ask for the same `bytes`.
+  /// If any node cannot have its memory, all ranks throw.
+  NodeMemory(Comm& comm, int first, int sharers, std::size_t bytes, std::size_t alignment);
+
+  std::byte* data() const { return data_; }
+  /// Gives the pages back, once no rank uses them.
+  void discard() const;
+
+ private:
+  Mapping mapping_;
+  std::byte* data_ = nullptr;
+  std::size_t bytes_ = 0;
+  std::uint64_t offset_ = 0;
+  int owned_file_ = -1;
+};
+
+}  // namespace skein::rma
