@@ -54,7 +54,7 @@ const int* predefined_attribute(int keyval) {
   static constexpr int tag_bound = INT_MAX;
   static constexpr int host = abi::proc_null;
   static constexpr int io = abi::any_source;
-  static constexpr int clocks_agree = 1;  // The ranks of a node read one clock.
+  static constexpr std::array<int, 2> clocks_agree = {1, 0};  // Only the ranks of one node read one clock.
   switch (keyval) {
     case abi::key_tag_ub:
       return &tag_bound;
@@ -63,7 +63,7 @@ const int* predefined_attribute(int keyval) {
     case abi::key_io:
       return &io;
     case abi::key_wtime_is_global:
-      return &clocks_agree;
+      return &clocks_agree[runtime::Process::current()->spans_machines ? 1 : 0];
     case abi::key_appnum:
       return &runtime::Process::current()->program;
     case abi::key_universe_size:

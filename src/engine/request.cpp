@@ -11,6 +11,12 @@ void Request::predefine(Channel& channel) {
 }
 
 Request& Request::create(Channel& channel) {
+  if (channel.joined()) {  // These come and go, so they borrow.
+    Request& request = take_spare(channel.engine().channel());
+    request.channel_ = &channel;
+    request.next_spare_ = nullptr;
+    return request;
+  }
   auto request = std::make_unique<Request>();
   request->channel_ = &channel;
   request->slot_ = registry_.take();

@@ -40,7 +40,7 @@ class Request {
   }
   static Request* find_even_if_freed(std::uint64_t slot) { return static_cast<Request*>(registry_.find(slot)); }
 
-  /// Keeps the recycled requests of a channel that is going.
+  /// Takes back the recycled requests of a joined channel that is going.
   static void move_spares(Channel& from, Channel& to);
 
   /// A request with nothing to do yet. It keeps `context`, if there is one, alive.

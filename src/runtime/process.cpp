@@ -92,6 +92,8 @@ Process::Process(boot::Job& job, const engine::Setup& setup)
     job_.open_memory_to_job();
   }
   program = job_.program();
+  spans_machines =
+      std::any_of(job.places().begin(), job.places().end(), [](const Place& place) { return place.node != 0; });
   universe_size = std::max(job_.size(), job_.slots());
   prepare();
   predefine_datatypes();

@@ -41,6 +41,7 @@ class Process {
   /// The values of `MPI_APPNUM` and `MPI_UNIVERSE_SIZE`.
   int program = 0;
   int universe_size = 0;
+  bool spans_machines = false;
 
  private:
   Process(boot::Job& job, const engine::Setup& setup);

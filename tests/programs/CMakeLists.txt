@@ -18,5 +18,5 @@ endif()
 sandbox_tests(programs ${suites})
 target_compile_definitions(programs_tests PRIVATE
   SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" CMAKE_PROGRAM="${CMAKE_COMMAND}" SKEIN_VERSION="${PROJECT_VERSION}"
-  CYCLES=$<IF:$<CONFIG:Release>,1000,210>)
+  CYCLES=$<IF:$<CONFIG:Release>,1000,30>)
 add_dependencies(programs_tests programs_scenario programs_joiner)

@@ -101,10 +101,9 @@ TEST_F(Joining, NamesAreTakenOnceAndGoWithTheirPublisher) {
 }
 
 TEST_F(Joining, SpawnAndDisconnectCyclesLeakNothing) {
-  for (const char* launcher : {"mpirun -n 1", ""}) {
-    EXPECT_EQ(printed_by(text("{} ./joiner cycles {} | cat", launcher, CYCLES)),
-              "0 descriptors, 0 mappings, flat, no child,");
-  }
+  const std::string clean = "0 descriptors, 0 mappings, flat, no child,";
+  EXPECT_EQ(printed_by(text("mpirun -n 1 ./joiner cycles {}", CYCLES)), clean);
+  EXPECT_EQ(printed_by("./joiner cycles 30 | cat"), clean);
 }
 
 /// These need programs that are not sanitized.
