@@ -93,7 +93,10 @@ void Window::lay_out(void* base, std::int64_t size, std::int64_t unit, const att
     target.guard = guards_here_.emplace_back(reinterpret_cast<Guard*>(memory_.data()) + index);
     target.direct = allocates || neighbours[index] == comm_->rank();
     if (target.direct) {
-      target.part.base = allocates ? memory_.data() + starts[index] : static_cast<std::byte*>(base);
+      const bool nowhere = flavour_ == Flavour::shared && apart && target.part.size == 0;
+      target.part.base = !allocates ? static_cast<std::byte*>(base)
+                         : nowhere  ? nullptr
+                                    : memory_.data() + starts[index];
     }
   }
 }

@@ -94,7 +94,7 @@ Process::Process(boot::Job& job, const engine::Setup& setup)
   program = job_.program();
   spans_machines =
       std::any_of(job.places().begin(), job.places().end(), [](const Place& place) { return place.node != 0; });
-  universe_size = std::max(job_.size(), job_.slots());
+  universe_size = std::max(job_.size(), to_integer(variable("MPIEXEC_UNIVERSE_SIZE")).value_or(job_.slots()));
   prepare();
   predefine_datatypes();
   predefine_ops();

@@ -35,6 +35,7 @@ void World::meet_parents(Process& process) {
   parents->set_name("MPI_COMM_PARENT");
   parent_ = {parents->open_handle(), parents->id().value};
   process.program = birthright.program;
+  process.universe_size = std::max(process.universe_size, world.size() + parents->peers().size());
   for (Comm* comm : {&world, Comm::find(Comm::self_slot), parents.get()}) {
     comm->errhandler.set(attr::Errhandler::find(birthright.errhandler));
   }

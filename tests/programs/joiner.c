@@ -213,7 +213,7 @@ static void report(void) {
   MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_APPNUM, &program, &found);
   MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_UNIVERSE_SIZE, &universe, &found);
   MPI_Comm_get_errhandler(MPI_COMM_WORLD, &handler);
-  expect(strcmp(name, "MPI_COMM_PARENT") == 0 && *universe >= size_of(MPI_COMM_WORLD), "what a child knows");
+  expect(strcmp(name, "MPI_COMM_PARENT") == 0 && *universe > size_of(MPI_COMM_WORLD), "what a child knows");
   printf("%d/%d app %d [%s]%s%s%s\n", rank, size_of(MPI_COMM_WORLD), *program, words[2],
          strstr(getcwd(directory, sizeof directory), "/inner") != NULL ? " inner" : "",
          getenv("GIFT") != NULL ? getenv("GIFT") : "", handler == MPI_ERRORS_RETURN ? " returns" : "");
