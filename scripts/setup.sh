@@ -7,6 +7,8 @@ build_packages=(g++ cmake ninja-build pkgconf libfmt-dev libhwloc-dev libevent-d
 peer_packages=(libopenmpi-dev libmpich-dev netpipe-openmpi netpipe-mpich2)
 # They also compile mpi.h with Clang, and start ranks through the tools after it.
 test_packages=("${build_packages[@]}" "${peer_packages[@]}" libgtest-dev clang gdb valgrind python3 mount)
+# Test hosts in namespaces, with ssh and Slurm between them.
+test_packages+=(iproute2 nftables procps openssh-server munge slurmctld slurmd slurm-client libpmix2 libpmix-dev)
 lint_packages=("${test_packages[@]}" clang-format clang-tidy flake8 mypy)
 
 # require PACKAGE...

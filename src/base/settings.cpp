@@ -34,6 +34,9 @@ constexpr std::array table = {
     Setting{"SKEIN_LINK_TIMEOUT", &Settings::link_timeout, 300, 0, 1'000'000,
             "Seconds for which another node may be unreachable before `mpirun` ends the job. It warns after a tenth "
             "of that. With 0 it waits for ever."},
+    Setting{"SKEIN_FAN_OUT", &Settings::fan_out, 32, 1, 1'000'000,
+            "How many hosts `mpirun`, and then each of those, logs in to. Raise it above the count of hosts if they "
+            "cannot log in to each other."},
 };
 
 struct TextSetting {

@@ -20,6 +20,7 @@ struct Settings {
   std::int64_t spin_us;
   std::int64_t yield_us;
   std::int64_t link_timeout;
+  std::int64_t fan_out;
 
   // These are given as text, and are empty by default.
   bool force_ofi;  ///< SKEIN_TRANSPORT=ofi

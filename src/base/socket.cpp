@@ -11,6 +11,7 @@
 #include <array>
 #include <cerrno>
 #include <cstddef>
+#include <cstdlib>
 #include <cstring>
 #include <map>
 #include <memory>
@@ -127,7 +128,7 @@ std::vector<std::string> ip_addresses(std::string_view choice) {
   const std::unique_ptr<ifaddrs, decltype(&::freeifaddrs)> list(first, ::freeifaddrs);
   const bool excludes = choice.empty() || choice.starts_with('^');
   const std::vector<std::string> named = split(choice.substr(choice.starts_with('^') ? 1 : 0), ',');
-  std::multimap<std::array<long, 3>, std::string> ranked;
+  std::multimap<std::array<long, 4>, std::string> ranked;
   for (const ifaddrs* at = first; at != nullptr; at = at->ifa_next) {
     const int family = at->ifa_addr != nullptr ? at->ifa_addr->sa_family : AF_UNSPEC;
     if ((family != AF_INET && family != AF_INET6) || (at->ifa_flags & IFF_RUNNING) == 0) {
@@ -139,7 +140,8 @@ std::vector<std::string> ip_addresses(std::string_view choice) {
     const auto name =
         std::ranges::find_if(named, [&](const std::string& one) { return one == at->ifa_name || is_in(address, one); });
     if ((name == named.end()) == excludes && !is_in(address, "fe80::/10")) {
-      ranked.insert({{name - named.begin(), at->ifa_flags & IFF_LOOPBACK, family}, address.host()});
+      const long speed = std::atol(read_file(text("/sys/class/net/{}/speed", at->ifa_name)).value_or("").c_str());
+      ranked.insert({{name - named.begin(), at->ifa_flags & IFF_LOOPBACK, family, -speed}, address.host()});
     }
   }
   if (ranked.empty() && !choice.empty()) {

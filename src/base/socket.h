@@ -48,8 +48,8 @@ inline bool is_loopback(std::string_view digits) {
   return digits == "::1" || digits.starts_with("127.");
 }
 
-/// The addresses of this node's running interfaces: IPv4 before IPv6, loopback last, and none that is link-local.
-/// `choice` is as SKEIN_INTERFACE, and throws if it leaves none.
+/// The addresses of this node's running interfaces: IPv4 before IPv6, fastest first, loopback last, and none that is
+/// link-local. `choice` is as SKEIN_INTERFACE, and throws if it leaves none.
 std::vector<std::string> ip_addresses(std::string_view choice = {});
 
 }  // namespace skein

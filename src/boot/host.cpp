@@ -5,16 +5,12 @@
 #include <sys/utsname.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 
 #include "base/text.h"
 
 namespace skein::boot {
 namespace {
-
-/// Has room for the most CPUs that Linux can be built for.
-using Mask = std::array<cpu_set_t, 8>;
 
 /// Version 2 keeps the quota and its period in one file, and version 1 in two. No limit is "max" or -1.
 std::optional<int> quota_of(const std::string& folder, bool version_2) {
@@ -43,27 +39,33 @@ std::uint64_t node_identity() {
   return std::hash<std::string>()(read_file("/proc/sys/kernel/random/boot_id").value_or(host_name())) ^ network.st_ino;
 }
 
-int usable_cpus() {
-  Mask mask{};
-  ::sched_getaffinity(0, sizeof mask, mask.data());
-  const int cpus = std::max(1, CPU_COUNT_S(sizeof mask, mask.data()));
+// A bitset and the kernel's mask are both arrays of words, with the lowest bit first.
+CpuMask cpu_mask() {
+  CpuMask mask;
+  ::sched_getaffinity(0, sizeof mask, reinterpret_cast<cpu_set_t*>(&mask));
+  return mask;
+}
+
+void bind_to(const CpuMask& mask) {
+  ::sched_setaffinity(0, sizeof mask, reinterpret_cast<const cpu_set_t*>(&mask));
+}
+
+int usable_cpus(const CpuMask& mask) {
+  const int cpus = std::max<int>(1, mask.count());
   return std::min(cpus, cpu_quota(read_file("/proc/self/cgroup").value_or(""), "/sys/fs/cgroup").value_or(cpus));
 }
 
 void visit_cpu(int turn) {
-  Mask mask{};
-  if (::sched_getaffinity(0, sizeof mask, mask.data()) != 0) {
+  const CpuMask mask = cpu_mask();
+  if (mask.none()) {
     return;
   }
   int cpu = -1;
-  for (int left = turn % CPU_COUNT_S(sizeof mask, mask.data()); left >= 0;) {
-    ++cpu;
-    left -= CPU_ISSET_S(cpu, sizeof mask, mask.data()) ? 1 : 0;
+  for (long left = turn % mask.count(); left >= 0;) {
+    left -= mask[++cpu] ? 1 : 0;
   }
-  Mask one{};
-  CPU_SET_S(cpu, sizeof one, one.data());
-  ::sched_setaffinity(0, sizeof one, one.data());
-  ::sched_setaffinity(0, sizeof mask, mask.data());
+  bind_to(CpuMask().set(cpu));
+  bind_to(mask);
 }
 
 std::optional<int> cpu_quota(std::string_view membership, const std::string& mount_point) {

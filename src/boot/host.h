@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -13,8 +14,16 @@ std::string host_name();
 /// namespace.
 std::uint64_t node_identity();
 
-/// How many CPUs this process can keep busy: those of its affinity mask, capped by the quotas of its cgroups.
-int usable_cpus();
+/// Hardware threads, by the operating system's numbers. There is room for the most that Linux can be built for.
+using CpuMask = std::bitset<8192>;
+
+/// Those that this thread may run on.
+CpuMask cpu_mask();
+/// Lets this thread run on no others. It allocates nothing, and a sandbox that forbids it does no harm.
+void bind_to(const CpuMask& mask);
+
+/// How many CPUs this process can keep busy: those of the mask, capped by the quotas of its cgroups.
+int usable_cpus(const CpuMask& mask = cpu_mask());
 
 /// Moves this thread to the CPU of its mask whose turn it is, counting round and round, and leaves it free to move on.
 void visit_cpu(int turn);

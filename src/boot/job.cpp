@@ -8,26 +8,18 @@
 
 #include "base/error.h"
 #include "boot/host.h"
+#include "boot/managed.h"
 
 namespace skein::boot {
 namespace {
 
-/// Under another launcher, each process would otherwise run as a job of its own, and nobody would notice.
-void refuse_other_launchers() {
-  // A batch script has none of these: Slurm sets the last one only for the tasks of `srun`.
-  for (const char* size_variable : {"PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS"}) {
-    if (const char* size = std::getenv(size_variable)) {
-      if (to_integer(size) != 1) {
-        fail(Errc::other, "another launcher started this job ({} is {}); use Skein's mpirun", size_variable, size);
-      }
-      return;
-    }
+[[noreturn]] void abort_without_line(Manager* manager, int rank, int status, std::string_view reason) {
+  std::fputs(text("skein: rank {} on {}: {}\n", rank, host_name(), reason).c_str(), stderr);
+  std::fflush(stderr);
+  if (manager != nullptr) {
+    manager->abort(status);
   }
-  for (const char* variable : {"PMIX_RANK", "PMI_RANK", "PMI_ID"}) {
-    if (std::getenv(variable) != nullptr) {
-      fail(Errc::other, "another launcher started this job ({} is set); use Skein's mpirun", variable);
-    }
-  }
+  ::_exit(status);
 }
 
 }  // namespace
@@ -46,11 +38,22 @@ Job Job::alone() {
   return {0, 0, Line(), Table::write(contents), make_memory("skein")};
 }
 
+Job Job::under(Manager& manager) {
+  try {
+    auto [table, shared] = assemble_job(manager);
+    Job job(manager.rank, 0, Line(), table, std::move(shared));
+    job.manager_ = &manager;
+    return job;
+  } catch (const Error& error) {  // The other ranks wait for this one.
+    abort_without_line(&manager, manager.rank, 1, error.what());
+  }
+}
+
 Job Job::join() {
   const char* address = std::getenv(address_variable);
   if (address == nullptr) {
-    refuse_other_launchers();
-    return alone();
+    Manager* manager = find_manager();
+    return manager != nullptr ? under(*manager) : alone();
   }
   const char* rank_text = std::getenv(rank_variable);
   const std::optional<int> rank = to_integer(rank_text == nullptr ? "" : rank_text);
@@ -78,13 +81,16 @@ void Job::publish(std::string_view card) {
   card_ = card;
   if (line_) {
     line_.send(Message::Kind::card, 0, card);
+  } else if (manager_ != nullptr) {
+    manager_->put("card", card);
+    manager_->fence();
   }
 }
 
 // With a line for each question, threads need no lock and cannot hold each other up.
 std::string Job::lookup(int rank) const {
   if (!line_) {
-    return card_;
+    return manager_ != nullptr ? manager_->get(rank, "card") : card_;
   }
   const Line line = Line::call(launcher_);
   line.send(Message::Kind::lookup, card_key(round_, rank));
@@ -96,8 +102,9 @@ std::string Job::lookup(int rank) const {
 }
 
 void Job::open_memory_to_job() const {
-  if (line_) {
-    ::prctl(PR_SET_PTRACER, line_.peer());  // It covers the launcher's descendants. Without Yama it fails harmlessly.
+  if (line_ || manager_ != nullptr) {
+    // It covers the launcher's descendants. Without Yama it fails harmlessly.
+    ::prctl(PR_SET_PTRACER, line_ ? line_.peer() : ::getppid());
   }
 }
 
@@ -105,12 +112,14 @@ void Job::leave() {
   if (line_) {
     line_.send(Message::Kind::leave);
   }
+  set_active(false);
 }
 
 void Job::resume() {
   if (line_) {
     line_.send(Message::Kind::resume);
   }
+  set_active(true);
 }
 
 void Job::abort(int code, std::string_view reason) const {
@@ -118,8 +127,7 @@ void Job::abort(int code, std::string_view reason) const {
   const int status = code != 0 && (code & 0xff) == 0 ? 1 : code & 0xff;
   std::fflush(nullptr);
   if (!line_ || !line_.send(Message::Kind::abort, status, reason)) {
-    std::fputs(text("skein: rank {} on {}: {}\n", rank_, host_name(), reason).c_str(), stderr);
-    std::fflush(stderr);
+    abort_without_line(manager_, rank_, status, reason);
   }
   ::_exit(status);
 }

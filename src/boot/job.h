@@ -8,6 +8,7 @@
 
 #include "base/posix.h"
 #include "boot/line.h"
+#include "boot/manager.h"
 #include "boot/spawn.h"
 #include "boot/table.h"
 
@@ -20,7 +21,7 @@ namespace skein::boot {
 class Job {
  public:
   /// Claims the rank that the launcher gave this process, or makes a job of one rank if there is no launcher.
-  /// It waits for no other rank. Throws if another MPI's launcher started several processes.
+  /// It waits for the other ranks only under another launcher, and throws if that one offers no way to find them.
   static Job join();
 
   int rank() const { return rank_; }
@@ -28,11 +29,11 @@ class Job {
   /// Where each rank runs.
   std::span<const Place> places() const { return table_.places(); }
   /// Which of the programs on the launcher's command line this is, from zero.
-  int program() const { return table_.program_of(rank_); }
+  int program() const { return manager_ != nullptr ? manager_->program : table_.program_of(rank_); }
   /// How many ranks run this program.
-  int program_size() const { return table_.program(program()).ranks; }
+  int program_size() const { return table_.program(table_.program_of(rank_)).ranks; }
   /// This program and its arguments, as the launcher was given them. Empty if there is no launcher.
-  std::vector<std::string> command() const { return table_.program(program()).command; }
+  std::vector<std::string> command() const { return table_.program(table_.program_of(rank_)).command; }
   /// Random, and the same on every rank.
   std::uint64_t id() const { return table_.facts().id + round_; }
   /// Likewise, but known to no other job.
@@ -48,7 +49,7 @@ class Job {
   /// The port of the job that spawned this one. Empty if none did.
   std::string parent_port() const { return table_.parent_port(); }
 
-  /// Tells the job's other ranks how to reach this one.
+  /// Tells the job's other ranks how to reach this one. Under another launcher, it waits for them to do the same.
   void publish(std::string_view card);
   /// Waits until a rank has published its card. Any thread may call it.
   std::string lookup(int rank) const;
@@ -76,12 +77,14 @@ class Job {
  private:
   Job(int rank, std::int64_t round, Line line, const Descriptor& table, Descriptor shared);
   static Job alone();
+  static Job under(Manager& manager);
 
   int rank_;
   std::int64_t round_;
   std::string launcher_;  ///< Its address.
   std::string card_;
   Line line_;
+  Manager* manager_ = nullptr;  ///< Under another launcher, in place of the line.
   Table table_;
   Descriptor shared_;
 };

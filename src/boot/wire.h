@@ -1,71 +1,60 @@
 #pragma once
 
 #include <cstdint>
-#include <cstring>
 #include <string>
 #include <string_view>
 #include <tuple>
 #include <type_traits>
 
-#include "base/error.h"
+#include "base/bytes.h"
 
 namespace skein::boot {
 
 /// Changes with the layout of anything that Skein's processes tell each other at start-up.
 inline constexpr std::uint32_t protocol = 0x736b0003;
 
-/// Values as bytes, for another process of the same version. A value is plain data, a string or vector of values, or
-/// has a function `fields` that ties those that it consists of.
+/// Writes a value that is plain data, a string or vector of values, or has a function `fields` that ties its values.
 template <class Value>
-void encode(std::string& bytes, const Value& value) {
+void encode(ByteWriter& writer, const Value& value) {
   if constexpr (std::is_trivially_copyable_v<Value>) {
-    bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
+    writer.put(value);
   } else if constexpr (requires { value.size(); }) {
-    encode(bytes, value.size());
+    writer.put(value.size());
     for (const auto& item : value) {
-      encode(bytes, item);
+      encode(writer, item);
     }
   } else {
-    std::apply([&](const auto&... field) { (encode(bytes, field), ...); }, const_cast<Value&>(value).fields());
+    std::apply([&](const auto&... field) { (encode(writer, field), ...); }, const_cast<Value&>(value).fields());
   }
 }
 
-/// Takes a value off the front of `bytes`. Throws if they end too soon.
 template <class Value>
-void decode(std::string_view& bytes, Value& value) {
-  const auto require = [&](std::size_t size) {
-    if (size > bytes.size()) {
-      fail(Errc::intern, "a message from another of Skein's processes is cut short");
-    }
-  };
+void decode(ByteReader& reader, Value& value) {
   if constexpr (std::is_trivially_copyable_v<Value>) {
-    require(sizeof value);
-    std::memcpy(&value, bytes.data(), sizeof value);
-    bytes.remove_prefix(sizeof value);
+    reader.take(value);
   } else if constexpr (requires { value.size(); }) {
-    std::size_t size = 0;
-    decode(bytes, size);
-    require(size);
-    value.resize(size);
-    for (auto& item : value) {
-      decode(bytes, item);
+    for (auto left = reader.take<std::size_t>(); left > 0; --left) {
+      value.push_back({});
+      decode(reader, value.back());
     }
   } else {
-    std::apply([&](auto&... field) { (decode(bytes, field), ...); }, value.fields());
+    std::apply([&](auto&... field) { (decode(reader, field), ...); }, value.fields());
   }
 }
 
 template <class Value>
 std::string encoded(const Value& value) {
-  std::string bytes;
-  encode(bytes, value);
-  return bytes;
+  ByteWriter writer;
+  encode(writer, value);
+  return std::move(writer.bytes);
 }
 
+/// Throws if the bytes end too soon.
 template <class Value>
 Value decoded(std::string_view bytes) {
+  ByteReader reader{bytes};
   Value value{};
-  decode(bytes, value);
+  decode(reader, value);
   return value;
 }
 

@@ -3,8 +3,8 @@ pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET GLOBAL hwloc>=2.1)
 pkg_check_modules(libevent REQUIRED IMPORTED_TARGET GLOBAL libevent_core>=2.1)
 
 add_library(skein_launcher STATIC
-  environment.cpp hosts.cpp installation.cpp layout.cpp linkage.cpp loop.cpp machine.cpp options.cpp output.cpp
-  placement.cpp process.cpp roster.cpp share.cpp supervisor.cpp words.cpp)
+  cluster.cpp environment.cpp hosts.cpp installation.cpp layout.cpp link.cpp linkage.cpp loop.cpp machine.cpp
+  options.cpp output.cpp placement.cpp process.cpp roster.cpp share.cpp shells.cpp supervisor.cpp words.cpp)
 skein_product(skein_launcher)
 target_link_libraries(skein_launcher PUBLIC skein_boot PkgConfig::hwloc PkgConfig::libevent)
 

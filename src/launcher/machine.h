@@ -1,19 +1,18 @@
 #pragma once
 
 #include <array>
-#include <bitset>
 #include <cstdint>
 #include <string>
 #include <vector>
 
 #include "base/place.h"
+#include "boot/host.h"
 
 struct hwloc_topology;
 
 namespace skein::launcher {
 
-/// Hardware threads, by the operating system's numbers. There is room for the most that Linux can be built for.
-using Cpus = std::bitset<8192>;
+using Cpus = boot::CpuMask;
 
 enum class Level : std::uint8_t { thread, core, l1, l2, l3, numa, package, node };
 

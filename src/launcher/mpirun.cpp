@@ -1,19 +1,20 @@
 // The launcher: turns a request into a plan, fits that to the machine, and runs it.
 //
 // The request is a command line. Skein itself also starts this program with one on standard input: as
-// `mpirun --spawned` for a job that a rank spawns.
+// `mpirun --spawned` for a job that a rank spawns, and as `mpirun --daemon` on each other node of a job.
 
 #include <fcntl.h>
 #include <sys/syscall.h>
 
+#include <algorithm>
 #include <cstdio>
 
 #include "base/error.h"
 #include "boot/host.h"
 #include "boot/spawn.h"
 #include "boot/wire.h"
+#include "launcher/cluster.h"
 #include "launcher/options.h"
-#include "launcher/supervisor.h"
 
 namespace skein::launcher {
 namespace {
@@ -32,21 +33,49 @@ int status_for(const std::exception& error) {
   return program != nullptr ? program->status() : 1;
 }
 
-/// Takes a job as far as the end of its ranks.
-void run(Plan& plan, Supervisor& supervisor, long busy) {
+/// What this node offers to a job.
+struct Capacity {
+  explicit Capacity(const Plan& plan) : room(plan.placement.default_ranks(machine, quota)) {}
+
+  Machine machine = Machine::detect();
+  int quota = boot::usable_cpus();
+  int room;
+};
+
+/// No rank starts until every node has found that it can start its own.
+void start_ranks(const Plan& plan, const Capacity& capacity, Supervisor& supervisor, Cluster& cluster, long busy) {
+  std::string interface = cluster.agree_on_interface();
+  const Layout layout(plan, cluster.gather(capacity.room));
+  Share share(plan, layout, cluster.node(), capacity.machine, capacity.quota, busy);
+  share.table.facts.crowded = std::ranges::max(cluster.gather(share.table.facts.crowded));
+  if (std::ranges::count(layout.nodes, layout.nodes[0]) < layout.nodes.size()) {
+    share.table.interface = std::move(interface);
+  }
+  cluster.begin(plan.input_rank ? std::optional(layout.nodes[*plan.input_rank]) : std::nullopt);
+  supervisor.start(std::move(share));
+}
+
+/// Takes a job to its end, but for the last of its output. `start` sets `cluster`, and starts this node's ranks.
+void run(const Plan& plan, Supervisor& supervisor, std::optional<Cluster>& cluster,
+         const std::function<void()>& start) {
   try {
-    const Machine machine = Machine::detect();
-    const int quota = boot::usable_cpus();
-    const int room = plan.placement.default_ranks(machine, quota);
-    number_nodes(plan, room);
-    if (plan.nodes.size() > 1) {
-      fail(Errc::arg, "cannot start ranks on {:?}: jobs run only on this machine", plan.nodes[1]);
-    }
-    supervisor.start(Share(plan, Layout(plan, {room}), 0, machine, quota, busy));
+    start();
   } catch (const std::exception& error) {
-    supervisor.fail_job(status_for(error), text("mpirun: {}", error.what()));
+    const std::string where = plan.nodes.size() > 1 ? text("on {}: ", plan.nodes[cluster ? cluster->node() : 0]) : "";
+    supervisor.fail_job(status_for(error), text("mpirun: {}{}", where, error.what()));
   }
   supervisor.wait();
+  if (cluster) {
+    cluster->disband();
+  }
+}
+
+void run_as_first_node(Plan& plan, Supervisor& supervisor, std::optional<Cluster>& cluster, long busy) {
+  run(plan, supervisor, cluster, [&] {
+    const Capacity capacity(plan);
+    number_nodes(plan, capacity.room);
+    start_ranks(plan, capacity, supervisor, cluster.emplace(supervisor, plan), busy);
+  });
 }
 
 int run_command(const Words& arguments) {
@@ -56,7 +85,8 @@ int run_command(const Words& arguments) {
     return 0;
   }
   Supervisor supervisor(plan, 0);
-  run(plan, supervisor, 0);
+  std::optional<Cluster> cluster;
+  run_as_first_node(plan, supervisor, cluster, 0);
   return supervisor.finish();
 }
 
@@ -90,14 +120,54 @@ int run_spawned(long busy) {
     return 0;
   }
   Supervisor supervisor(plan, busy);
-  run(plan, supervisor, busy);
-  const bool began = supervisor.speaks = supervisor.roster().complete();
+  std::optional<Cluster> cluster;
+  run_as_first_node(plan, supervisor, cluster, busy);
+  const bool began = supervisor.roster().complete();
+  supervisor.speaks = began;
   const std::string reason = supervisor.messages().empty() ? "" : supervisor.messages()[0];
   give_reason(STDIN_FILENO, !reason.empty() ? reason.substr(reason.find(' ') + 1)
                             : began         ? "the program ended"
                                             : "the program ended without calling MPI_Init");
   const int status = supervisor.finish();
   return began ? status : 0;
+}
+
+/// Makes this process like the first node's, but for what describes a login or a host.
+void take_over(const boot::Origin& origin, Plan& plan) {
+  Words variables = origin.environment;
+  std::erase_if(variables, [](const std::string& entry) {
+    return entry.starts_with("SSH_") || entry.starts_with("HOSTNAME=") || entry.starts_with("DISPLAY=");
+  });
+  adopt_variables(variables, variable("SLURM_STEP_ID").empty());  // `srun` has passed them on, and added its own.
+  // A node that lacks the directory can still run the programs that name another in full.
+  if (::chdir(origin.directory.c_str()) != 0) {
+    for (Program& program : plan.programs) {
+      const std::string& named = program.directory.empty() ? plan.directory : program.directory;
+      program.directory = named.starts_with('/') ? named : origin.directory + (named.empty() ? "" : "/") + named;
+    }
+  }
+  // Fabrics pin memory, and a login often has a lower limit than it may ask for.
+  if (rlimit limit{}; ::getrlimit(RLIMIT_MEMLOCK, &limit) == 0) {
+    limit.rlim_cur = limit.rlim_max;
+    ::setrlimit(RLIMIT_MEMLOCK, &limit);
+  }
+}
+
+/// The exit status tells only whether the daemon has done its part: that of the job goes by the link.
+int run_daemon() {
+  auto brief = boot::decoded<Brief>(boot::read_sealed(STDIN_FILENO));
+  take_over(brief.origin, brief.plan);
+  boot::Visit visit(brief.invitation);
+  std::fwrite(arrival_mark.data(), 1, arrival_mark.size(), stderr);
+  if (brief.merged) {
+    ::dup2(STDOUT_FILENO, STDERR_FILENO);
+  }
+  Supervisor supervisor(brief.plan, 0);
+  supervisor.speaks = false;
+  std::optional<Cluster> cluster(std::in_place, supervisor, brief, std::move(visit));
+  run(brief.plan, supervisor, cluster, [&] { start_ranks(brief.plan, Capacity(brief.plan), supervisor, *cluster, 0); });
+  supervisor.finish();
+  return 0;
 }
 
 }  // namespace
@@ -111,7 +181,7 @@ int main(int argc, char** argv) {
     if (arguments.size() == 2 && arguments[0] == "--spawned") {
       return run_spawned(number(arguments[1], "the count of running ranks", 0));
     }
-    return run_command(arguments);
+    return arguments == Words{"--daemon"} ? run_daemon() : run_command(arguments);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "mpirun: %s\n", error.what());
     return status_for(error);

@@ -6,7 +6,8 @@
 
 namespace skein::launcher {
 
-/// What the launchers of a job's nodes tell each other. A daemon talks only to `mpirun`.
+/// What the launchers of a job's nodes tell each other. A daemon talks only to `mpirun`. The order of the
+/// kinds matters.
 struct Note {
   enum class Kind : std::int32_t {
     // Both ways. Whoever first hears one passes it on.

@@ -1,9 +1,11 @@
 #include "launcher/options.h"
 
 #include <getopt.h>
+#include <strings.h>
 
 #include <algorithm>
 #include <cstdlib>
+#include <map>
 #include <numeric>
 #include <utility>
 
@@ -17,6 +19,7 @@ constexpr const char* help = R"(Usage: mpirun [options] program [arguments] [: [
   mpirun -n 4 ./solver input.dat              four ranks
   mpirun ./solver                             a rank for each core
   mpirun -n 1 ./master : -n 8 ./worker        two programs in one job
+  mpirun -H a:8,b:8 ./solver                  eight ranks on each of two machines
   mpirun --map-by numa:PE=4 ./hybrid          four cores for each rank, spread over the NUMA nodes
   mpirun -n 4 -l --timeout 60 ./test          each line marked with its rank, and a minute at most
 
@@ -25,12 +28,14 @@ For one program:
   -x NAME[=VALUE], -env NAME VALUE
                                 set a variable; ranks inherit all the others
   -wdir FOLDER                  where to run
-  -H, --host HOST[:N],...       hosts and their slots; only this machine can be named
+  -H, --host HOST[:N],...       hosts and their slots; others are reached by ssh
 
 For the job:
   --app, -configfile FILE       read the programs from a file, one to a line
   --hostfile, -f FILE           read lines of HOST, HOST:N or HOST slots=N
   -N, -npernode, -ppn N         ranks on each node
+  -launcher-exec COMMAND        reach other hosts with this instead of ssh
+  -iface NAME                   use this network between hosts; by default, the best that all can reach
   -genv NAME VALUE              set a variable for every program
   --timeout SECONDS             end the job after that long; MPIEXEC_TIMEOUT does the same
 
@@ -58,6 +63,7 @@ struct Use {
   Plan& plan;
   Program& program;
   std::string& program_file;
+  std::string& rank_file;
   std::string name;
   Words values;
 };
@@ -88,6 +94,67 @@ void append(std::vector<Host>& hosts, const std::vector<Host>& more) {
   hosts.insert(hosts.end(), more.begin(), more.end());
 }
 
+/// MPICH gives a host with no count one slot, where Open MPI gives it one for each core.
+void read_mpich_hosts(Use& use) {
+  const std::vector<Host> hosts = read_host_file(use.values[0]);
+  append(use.plan.hosts, hosts.size() > 1 ? with_a_slot_each(hosts) : hosts);
+}
+
+/// Lines are as in "rank 0=host slot=1:0-2".
+void read_rank_file(Plan& plan, const std::string& path) {
+  std::map<int, Host> hosts;
+  for_each_line(path, [&](const Words& words) {
+    const Words seat = split(words.size() == 3 ? words[1] : "", '=');
+    if (words[0] != "rank" || seat.size() != 2 || !words[2].starts_with("slot=")) {
+      fail(Errc::arg, "a line is rank N=HOST slot=CORES, or slot=PACKAGE:CORES");
+    }
+    const int rank = number(seat[0], "the rank", 0);
+    if (!hosts.emplace(rank, parse_host_list(seat[1])[0]).second) {
+      fail(Errc::arg, "rank {} has a line already", rank);
+    }
+    plan.placement.pin(rank, words[2].substr(5));
+  });
+  if (hosts.empty() || hosts.rbegin()->first >= hosts.size()) {
+    fail(Errc::arg, "{:?} must have a line for each rank, from 0", path);
+  }
+  plan.hosts.clear();
+  for (const auto& [rank, host] : hosts) {
+    plan.hosts.push_back(host);
+  }
+}
+
+void map_by(Use& use) {
+  constexpr std::string_view rank_file = "rankfile:file=";
+  if (::strncasecmp(use.values[0].c_str(), rank_file.data(), rank_file.size()) == 0) {
+    use.rank_file = use.values[0].substr(rank_file.size());
+  } else {
+    use.plan.placement.map_by(use.values[0]);
+  }
+}
+
+/// Ranks inherit the setting, and so do the jobs that they spawn.
+void set(const char* setting, const std::string& value) {
+  ::setenv(setting, value.c_str(), 1);
+}
+
+void take_parameter(Use& use) {
+  const std::string& key = use.values[0];
+  const std::string& value = use.values[1];
+  if (key == "plm_rsh_agent" || key == "plm_ssh_agent" || key == "orte_rsh_agent") {
+    set("SKEIN_REMOTE_SHELL", split(value, ':')[0]);  // Others to fall back on may follow.
+  } else if (key == "btl_tcp_if_include" || key == "btl_tcp_if_exclude") {
+    set("SKEIN_INTERFACE", (key.ends_with("exclude") ? "^" : "") + value);
+  } else if (key.ends_with("sh_no_tree_spawn") && value != "0" && value != "false") {
+    set("SKEIN_FAN_OUT", "1000000");
+  }
+}
+
+void choose_launcher(Use& use) {
+  if ((use.values[0] == "ssh" || use.values[0] == "rsh") && variable("SKEIN_REMOTE_SHELL").empty()) {
+    set("SKEIN_REMOTE_SHELL", use.values[0]);
+  }
+}
+
 void ignore(Use& /*use*/) {}
 
 struct Option {
@@ -102,15 +169,23 @@ constexpr Option options[] = {
     {"app configfile", 1, [](Use& u) { u.program_file = u.values[0]; }},
     {"H host", 1, [](Use& u) { append(u.program.hosts, parse_host_list(u.values[0])); }},
     {"hosts", 1, [](Use& u) { append(u.plan.hosts, parse_host_list(u.values[0])); }},
-    {"hostfile machinefile f", 1, [](Use& u) { append(u.plan.hosts, read_host_file(u.values[0])); }},
-    {"map-by", 1, [](Use& u) { u.plan.placement.map_by(u.values[0]); }},
+    {"hostfile machinefile default-hostfile", 1, [](Use& u) { append(u.plan.hosts, read_host_file(u.values[0])); }},
+    {"f", 1, read_mpich_hosts},
+    {"rankfile rf", 1, [](Use& u) { u.rank_file = u.values[0]; }},
+    {"launcher-exec bootstrap-exec", 1, [](Use& u) { set("SKEIN_REMOTE_SHELL", u.values[0]); }},
+    {"launcher bootstrap", 1, choose_launcher},
+    {"iface", 1, [](Use& u) { set("SKEIN_INTERFACE", u.values[0]); }},
+    {"prefix", 1, [](Use& u) { u.plan.prefix = u.values[0]; }},
+    {"mca gmca prtemca pmixmca", 2, take_parameter},
+    {"map-by", 1, map_by},
+    {"bynode rr", 0, [](Use& u) { u.plan.placement.map_by("node"); }},
     {"npersocket", 1, [](Use& u) { u.plan.placement.map_by(text("ppr:{}:package", u.values[0])); }},
     {"rank-by", 1, [](Use& u) { u.plan.placement.rank_by(u.values[0]); }},
     {"bind-to", 1, [](Use& u) { u.plan.placement.bind_to(u.values[0]); }},
     {"cpu-set cpu-list", 1, [](Use& u) { u.plan.placement.cpu_set(u.values[0]); }},
     {"cpus-per-rank cpus-per-proc", 1, [](Use& u) { u.plan.placement.cpus_per_rank(number(u.values[0], u.name)); }},
     {"use-hwthread-cpus", 0, [](Use& u) { u.plan.placement.use_hwthread_cpus(); }},
-    {"report-bindings", 0, [](Use& u) { u.plan.report_bindings = true; }},
+    {"report-bindings display-map print-rank-map", 0, [](Use& u) { u.plan.report_bindings = true; }},
     {"x", 1, export_variable},
     {"env", 2, [](Use& u) { u.program.environment.push_back(assignment(u.values[0], u.values[1])); }},
     {"genv", 2, [](Use& u) { u.plan.environment.push_back(assignment(u.values[0], u.values[1])); }},
@@ -124,10 +199,9 @@ constexpr Option options[] = {
     {"timeout", 1, [](Use& u) { u.plan.timeout_seconds = number(u.values[0], "the time limit in seconds", 0); }},
     {"h help", 0, [](Use& u) { u.plan.answer = help; }},
     {"V version", 0, [](Use& u) { u.plan.answer = "mpirun (Skein) " SKEIN_VERSION "\n"; }},
-    // These ask for what is so anyway, or tune what one machine does not need.
-    {"oversubscribe allow-run-as-root genvall envall q quiet", 0, ignore},
-    {"launcher launcher-exec bootstrap iface prefix genvlist envlist", 1, ignore},
-    {"mca gmca prtemca pmixmca", 2, ignore},
+    // These ask for what is so anyway, or for fewer variables than ranks always get.
+    {"oversubscribe allow-run-as-root byslot genvall envall genvnone envnone q quiet", 0, ignore},
+    {"genvlist envlist", 1, ignore},
 };
 
 /// Levenshtein's distance.
@@ -171,6 +245,8 @@ class Parser {
     }
   }
 
+  std::string rank_file;  ///< It is read last, since it outranks any list of hosts.
+
  private:
   void add_program(Words words, Program program, bool from_file) {
     std::string file;
@@ -180,7 +256,7 @@ class Parser {
     for (int at = 1, index = 0, outcome = 0; outcome != -1; at = optind) {
       outcome = ::getopt_long_only(words.size(), argv.data(), "+:", table_.data(), &index);
       if (outcome != -1) {
-        Use use{plan_, program, file, words[at].substr(0, words[at].find('='))};
+        Use use{plan_, program, file, rank_file, words[at].substr(0, words[at].find('='))};
         apply(use, outcome, words);
       }
     }
@@ -240,7 +316,16 @@ Plan parse_arguments(const Words& arguments) {
   if (const char* limit = std::getenv("MPIEXEC_TIMEOUT"); limit != nullptr && *limit != '\0') {
     plan.timeout_seconds = std::max(0, number(limit, "MPIEXEC_TIMEOUT", -1));
   }
-  Parser(plan).add_programs(arguments, {}, false);
+  Parser parser(plan);
+  parser.add_programs(arguments, {}, false);
+  if (!parser.rank_file.empty()) {
+    read_rank_file(plan, parser.rank_file);
+    std::ranges::for_each(plan.programs, [](Program& program) { program.hosts.clear(); });
+  }
+  // Under another `mpirun`, the allocation is that one's to use.
+  if (plan.hosts.empty() && plan.answer.empty() && variable(boot::address_variable).empty()) {
+    plan.hosts = allocated_hosts();
+  }
   if (plan.programs.empty() && plan.answer.empty()) {
     fail(Errc::arg, "the file of programs names none");
   }

@@ -16,6 +16,8 @@ constexpr std::pair<std::string_view, Level> level_names[] = {
     {"l3cache", Level::l3},      {"numa", Level::numa}, {"package", Level::package}, {"socket", Level::package},
     {"node", Level::node},       {"slot", Level::node}, {"board", Level::node},      {"none", Level::node}};
 
+constexpr std::array<int, 2> every_core = {-1, -1};
+
 Level level_named(const std::string& name) {
   for (const auto& [known, level] : level_names) {
     if (name == known) {
@@ -30,6 +32,29 @@ Words fields_of(std::string_view request) {
   std::string lower(request);
   std::ranges::transform(lower, lower.begin(), [](unsigned char c) { return c == ',' ? ':' : std::tolower(c); });
   return split(lower, ':');
+}
+
+/// Reads "0-3,8" as pairs of a first and a last.
+std::vector<std::array<int, 2>> ranges_in(std::string_view list) {
+  std::vector<std::array<int, 2>> ranges;
+  for (const std::string& range : split(list, ',')) {
+    const std::size_t dash = range.find('-');
+    const int first = number(range.substr(0, dash), "a CPU in the list", 0);
+    ranges.push_back({first, number(range.substr(dash + 1), "the end of a range of CPUs", first)});
+  }
+  return ranges;
+}
+
+/// The CPUs at these positions, each of which must be open to this process.
+Cpus pick(const Machine& machine, const std::vector<Cpus>& cpus, std::array<int, 2> range) {
+  Cpus chosen;
+  for (int cpu = range[0]; cpu <= range[1]; ++cpu) {
+    if (cpu >= cpus.size() || (cpus[cpu] & machine.allowed()).none()) {
+      fail(Errc::arg, "CPU {} is asked for, but mpirun may use only {}", cpu, machine.draw(machine.allowed()));
+    }
+    chosen |= cpus[cpu];
+  }
+  return chosen & machine.allowed();
 }
 
 std::vector<Cpus> objects_in(const Machine& machine, Level level, const Cpus& region) {
@@ -74,6 +99,16 @@ std::vector<Cpus> renumber(const Machine& machine, const std::vector<Cpus>& bind
 
 void Placement::map_by(std::string_view request) {
   Words fields = fields_of(request);
+  // The commas of PE-LIST have parted it into fields.
+  auto list = std::ranges::find_if(fields, [](const std::string& field) { return field.starts_with("pe-list="); });
+  if (list != fields.end()) {
+    cpu_set(list->substr(list->find('=') + 1));
+    for (*list++ = "core"; list != fields.end() && std::isdigit(static_cast<unsigned char>((*list)[0])) != 0;) {
+      cpu_set(*list);
+      list = fields.erase(list);
+    }
+    fields.erase(std::remove(fields.begin() + 1, fields.end(), "core"), fields.end());
+  }
   alternates_ = alternates_ || fields[0] == "node";
   if (fields[0] == "ppr") {
     if (fields.size() < 3) {
@@ -104,7 +139,8 @@ void Placement::bind_to(std::string_view request) {
 }
 
 void Placement::modify(const std::string& modifier) {
-  constexpr std::string_view always_so[] = {"oversubscribe", "overload-allowed", "if-supported", "span", "corecpus"};
+  constexpr std::string_view always_so[] = {"oversubscribe", "overload-allowed", "if-supported",
+                                            "span",          "corecpus",         "ordered"};
   if (modifier.starts_with("pe=")) {
     width_ = number(modifier.substr(3), "PE");
   } else if (std::isdigit(static_cast<unsigned char>(modifier[0])) != 0 &&
@@ -118,25 +154,43 @@ void Placement::modify(const std::string& modifier) {
 }
 
 void Placement::cpu_set(std::string_view list) {
-  for (const std::string& range : split(list, ',')) {
-    const std::size_t dash = range.find('-');
-    const int first = number(range.substr(0, dash), "a CPU of --cpu-set", 0);
-    cpu_set_.push_back({first, number(range.substr(dash + 1), "the end of a range of --cpu-set", first)});
+  std::ranges::copy(ranges_in(list), std::back_inserter(cpu_set_));
+}
+
+void Placement::pin(int rank, const std::string& cores) {
+  const std::size_t colon = cores.find(':');
+  const int package = colon == std::string::npos ? -1 : number(cores.substr(0, colon), "the package", 0);
+  const std::string list = cores.substr(colon + 1);
+  for (const std::array<int, 2>& range : list == "*" ? std::vector{every_core} : ranges_in(list)) {
+    pins_.push_back({rank, package, range});
   }
 }
 
-Cpus Placement::usable(const Machine& machine) const {
-  const std::vector<Cpus>& cpus = machine.objects(cpu_);
+std::optional<Cpus> Placement::pinned(const Machine& machine, int rank) const {
+  const std::vector<Cpus>& packages = machine.objects(Level::package);
   Cpus chosen;
-  for (const auto& [first, last] : cpu_set_) {
-    for (int cpu = first; cpu <= last; ++cpu) {
-      if (cpu >= cpus.size() || (cpus[cpu] & machine.allowed()).none()) {
-        fail(Errc::arg, "--cpu-set names CPU {}, but mpirun may use only {}", cpu, machine.draw(machine.allowed()));
-      }
-      chosen |= cpus[cpu];
+  for (const Pin& pin : pins_) {
+    if (pin.rank == rank && pin.package >= std::ssize(packages)) {
+      fail(Errc::arg, "rank {} is to run in package {}, but there are {}", rank, pin.package, packages.size());
+    }
+    if (pin.rank == rank) {
+      const Cpus region = pin.package < 0 ? machine.objects(Level::node)[0] : packages[pin.package];
+      chosen |= pin.cores == every_core ? region & machine.allowed()
+                                        : pick(machine, machine.objects(cpu_, region), pin.cores);
     }
   }
-  return cpu_set_.empty() ? machine.allowed() : chosen & machine.allowed();
+  if (chosen.none() && !pins_.empty()) {
+    fail(Errc::arg, "the rank file has no line for rank {}", rank);
+  }
+  return chosen.any() ? std::optional(chosen) : std::nullopt;
+}
+
+Cpus Placement::usable(const Machine& machine) const {
+  Cpus chosen;
+  for (const std::array<int, 2>& range : cpu_set_) {
+    chosen |= pick(machine, machine.objects(cpu_), range);
+  }
+  return cpu_set_.empty() ? machine.allowed() : chosen;
 }
 
 int Placement::default_ranks(const Machine& machine, int quota) const {

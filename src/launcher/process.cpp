@@ -24,7 +24,6 @@ struct Child {
   std::vector<char*> command = pointers_to(launch.command);
   std::vector<char*> environment = pointers_to(launch.environment);
   pid_t parent = ::getpid();
-  std::array<cpu_set_t, Cpus().size() / CPU_SETSIZE> mask{};
   int error = 0;
 };
 
@@ -38,7 +37,7 @@ struct Child {
   }
   if (well && (launch.directory.empty() || ::chdir(launch.directory.c_str()) == 0)) {
     if (launch.binding != nullptr) {
-      ::sched_setaffinity(0, sizeof child.mask, child.mask.data());  // A sandbox that forbids it still runs the job.
+      boot::bind_to(*launch.binding);
     }
     ::setrlimit(RLIMIT_NOFILE, &child.descriptors);
     ::sigprocmask(SIG_SETMASK, &child.signal_mask, nullptr);
@@ -98,11 +97,6 @@ void Spawner::make_room(long ranks, int descriptors_each) {
 // `posix_spawn` can neither bind a process nor tie its life to ours, and `fork` would copy our page tables.
 pid_t Spawner::spawn(const Launch& launch) const {
   Child child{launch, signal_mask_, descriptors_};
-  for (std::size_t cpu = 0; launch.binding != nullptr && cpu < launch.binding->size(); ++cpu) {
-    if ((*launch.binding)[cpu]) {
-      CPU_SET_S(cpu, sizeof child.mask, child.mask.data());
-    }
-  }
   alignas(16) std::array<std::byte, 64 << 10> stack;
   const pid_t pid = ::clone(become_rank, stack.data() + stack.size(), CLONE_VM | CLONE_VFORK | SIGCHLD, &child);
   if (pid < 0) {

@@ -60,8 +60,9 @@ Share::Share(const Plan& plan, const Layout& layout, int node, const Machine& ma
 
   std::vector<Cpus> bindings = plan.placement.place(machine, ranks.size());
   Cpus used;
-  for (const Cpus& binding : bindings) {
-    used |= binding;
+  for (std::size_t seat = 0; seat < ranks.size(); ++seat) {
+    bindings[seat] = plan.placement.pinned(machine, ranks[seat].rank).value_or(bindings[seat]);
+    used |= bindings[seat];
   }
   table.facts.crowded = busy + ranks.size() > std::min<long>(quota, used.count()) ? 1 : 0;
   for (std::size_t seat = 0; seat < ranks.size(); ++seat) {

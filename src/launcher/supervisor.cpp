@@ -88,7 +88,7 @@ Supervisor::~Supervisor() {
     }
   }
   for (const auto& [pid, ended] : helpers_) {
-    ::killpg(pid, SIGKILL);
+    ::kill(::getpgid(pid) == pid ? -pid : pid, SIGKILL);
     ::waitpid(pid, nullptr, 0);
   }
 }
@@ -186,9 +186,11 @@ void Supervisor::wait_for_others(const std::function<bool()>& done) {
   });
 }
 
-pid_t Supervisor::start_helper(const Words& command, std::array<int, 3> streams, std::function<void(int)> ended) {
+pid_t Supervisor::start_helper(const Words& command, std::array<int, 3> streams, bool apart,
+                               std::function<void(int)> ended) {
   const std::string path = find_program(command[0], variable("PATH"), "");
-  const pid_t pid = spawner_.spawn({path, command, Environment().assignments(), "", streams, nullptr, 0});
+  const pid_t pid = spawner_.spawn(
+      {path, command, Environment().assignments(), "", streams, nullptr, apart ? std::optional(0) : std::nullopt});
   helpers_.emplace(pid, std::move(ended));
   return pid;
 }
@@ -209,8 +211,8 @@ void Supervisor::host_guest(long ranks, const Descriptor& request) {
       ends[stream] = std::move(pipe.writer);
     }
     const pid_t pid = start_helper({own_mpirun(), "--spawned", std::to_string(busy)},
-                                   {request.get(), ends[0].get(), ends[ends[1] ? 1 : 0].get()},
-                                   [this](int wait_status) { note_late(status_of(wait_status), ""); });
+                                   {request.get(), ends[0].get(), ends[ends[1] ? 1 : 0].get()}, true,
+                                   [this](int status) { note_late(status, ""); });
     guests_[pid] = ranks;
   } catch (const std::exception& error) {
     give_reason(request.get(), error.what());
@@ -230,8 +232,6 @@ void Supervisor::take_signal() {
     status_ = status_.value_or(128 + signal);
     signalled_ = true;
     impatient_ = true;
-  } else if (is_fatal(signal) && stage_ == Stage::starting) {
-    cancel(128 + signal, "");
   } else if (signal == SIGINT && std::exchange(interrupted_, true)) {
     cancel(128 + signal, "mpirun: interrupted twice");
   } else {
@@ -244,6 +244,9 @@ void Supervisor::take_signal() {
 }
 
 void Supervisor::pass_on(int signal, bool from_terminal) {
+  if (is_fatal(signal) && stage_ == Stage::starting) {
+    cancel(128 + signal, "");
+  }
   signalled_ = signalled_ || is_fatal(signal);
   send(signal, from_terminal);
   send_to_guests(signal);
@@ -259,7 +262,7 @@ void Supervisor::reap(pid_t which) {
       judge(rank - ranks_.begin(), wait_status);
     } else if (const auto helper = helpers_.extract(pid)) {
       guests_.erase(pid);
-      helper.mapped()(wait_status);
+      helper.mapped()(status_of(wait_status));
     }
   }
 }

@@ -52,8 +52,8 @@ class Supervisor {
   void hear(const Note& note);
   /// Waits for something on another node, unless the job is cancelled and that takes too long.
   void wait_for_others(const std::function<bool()>& done);
-  /// Starts a process that is no rank, in a group of its own. `ended` hears its wait status.
-  pid_t start_helper(const Words& command, std::array<int, 3> streams, std::function<void(int)> ended);
+  /// Starts a process that is no rank, in a group of its own if it is to be `apart`. `ended` hears its exit status.
+  pid_t start_helper(const Words& command, std::array<int, 3> streams, bool apart, std::function<void(int)> ended);
 
   Loop& loop() { return loop_; }
   Output& output() { return output_; }

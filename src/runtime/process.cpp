@@ -2,6 +2,7 @@
 
 #include <sys/utsname.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <climits>
 #include <cstdio>
@@ -52,11 +53,15 @@ Mapping memory_for(const boot::Job& job, const engine::Setup& setup) {
 }
 
 std::string interface_for(const boot::Job& job, const Settings& settings) {
-  if (!job.interface().empty() || !settings.force_ofi) {
-    return job.interface();
+  std::string reached = job.interface();
+  if (reached.empty() && !settings.force_ofi) {
+    return reached;
   }
-  // The ranks are all on one machine, so nothing need listen beyond it.
-  return settings.interface.empty() ? "127.0.0.1" : ip_addresses(settings.interface)[0];
+  if (settings.interface.empty()) {
+    return reached.empty() ? "127.0.0.1" : reached;  // On one machine, nothing need listen beyond it.
+  }
+  const std::vector<std::string> allowed = ip_addresses(settings.interface);
+  return std::ranges::count(allowed, reached) > 0 ? reached : allowed[0];
 }
 
 engine::Setup setup_for(boot::Job& job, bool threads) {

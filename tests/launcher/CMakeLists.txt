@@ -10,7 +10,8 @@ target_compile_options(sandbox PUBLIC -O0)
 add_dependencies(sandbox mpirun mpicc mpicxx)
 
 # sandbox_tests(<name> <suite>...)
-# Builds this folder's *_test.cpp as <name>_tests, and makes a test of each suite.
+# Builds this folder's *_test.cpp as <name>_tests, and makes a test of each suite. It runs under
+# SANDBOX_WRAPPER, if that is set.
 function(sandbox_tests name)
   file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
   add_executable(${name}_tests ${sources})
@@ -18,10 +19,10 @@ function(sandbox_tests name)
   target_link_libraries(${name}_tests PRIVATE sandbox)
   foreach(suite IN LISTS ARGN)
     string(TOLOWER ${name}.${suite} test)
-    add_test(NAME ${test} COMMAND ${name}_tests --gtest_brief=1 --gtest_filter=${suite}.*)
-    set_tests_properties(${test} PROPERTIES TIMEOUT 300)
+    add_test(NAME ${test} COMMAND ${SANDBOX_WRAPPER} $<TARGET_FILE:${name}_tests> --gtest_brief=1 --gtest_filter=${suite}.*)
+    set_tests_properties(${test} PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 77)
   endforeach()
 endfunction()
 
-sandbox_tests(launcher Starting Spawning Loading Tool Streams Ending Signals Options HostFile Placement Wrapper)
+sandbox_tests(launcher Starting Spawning Daemons Loading Tool Streams Ending Signals Options HostFile Placement Wrapper)
 add_dependencies(launcher_tests launcher_rank)

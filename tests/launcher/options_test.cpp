@@ -66,7 +66,7 @@ TEST_F(Options, ImpossibleRequestsAreRefusedInOneLine) {
       {"-wdir /dev/null", "Not a directory"},
       {"-n 2 --stdin 2", "rank 2"},
       {"--timeout soon", "\"soon\""},
-      {"-H elsewhere.invalid", "only on this machine"},
+      {"-H -oX", "not a host name"},
       {"-H localhost,", "not a host name"},
       {"--hostfile absent", "cannot read \"absent\""},
       {"--hostfle x", "did you mean --hostfile?"},

@@ -50,6 +50,23 @@ TEST(Placement, RanksThatFitShareAllTheCoresEvenly) {
   EXPECT_EQ(place(machine, ""), "0-1 2-3 4-5 6-7 8-9 10-11 12-13 14-15");
 }
 
+TEST(Placement, AListOfCoresOrARankFileIsObeyed) {
+  const Machine machine = imagine(two_sockets);
+  EXPECT_EQ(place(machine, "--map-by pe-list=1,4-5:ordered"), "2-3 8-9 10-11");
+  EXPECT_EQ(place(machine, "--map-by socket:PE-LIST=0,7 -n 2"), "0-1 14-15");
+  Placement placement;
+  int rank = 0;
+  for (const auto& [cores, cpus] : {std::pair("0,5-6", "0-1,10-13"), {"1:0-1", "8-11"}, {"1:*", "8-15"}}) {
+    placement.pin(rank, cores);
+    EXPECT_EQ(split(machine.draw(placement.pinned(machine, rank++).value_or(Cpus())), ' ').back(), cpus);
+  }
+  EXPECT_THROW(placement.pinned(machine, rank), Error);
+  for (const char* cores : {"8", "2:0", "1:4"}) {
+    placement.pin(rank, cores);
+    EXPECT_THROW(placement.pinned(machine, rank++), Error) << cores;
+  }
+}
+
 TEST(Placement, MoreRanksThanCoresTakeThreadsAndThenGoUnbound) {
   const Machine machine = imagine("package:1 core:2 pu:2");
   EXPECT_EQ(place(machine, "-n 4"), "0 1 2 3");

@@ -12,6 +12,7 @@
 #include <string>
 
 #include "base/text.h"
+#include "boot/host.h"
 #include "boot/job.h"
 
 namespace {
@@ -99,6 +100,9 @@ void take_step(Job& job, const std::string& step, const std::string& value) {
   } else if (step == "place") {
     const skein::Place place = job.places()[job.rank()];
     std::printf("%d: %d %d %d\n", job.rank(), place.node, place.numa, place.cache);
+  } else if (step == "where") {
+    std::printf("%d %s %d %s\n", job.rank(), skein::boot::host_name().c_str(), job.places()[job.rank()].node,
+                job.interface().c_str());
   } else if (step == "cards") {
     check_cards(job);
   } else if (step == "spawn") {

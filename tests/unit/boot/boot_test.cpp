@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "boot/host.h"
 #include "boot/job.h"
+#include "boot/wire.h"
 
 namespace skein::boot {
 namespace {
@@ -72,6 +73,20 @@ TEST(Line, GarbageIsNoMessage) {
   const Line answerer = listener.answer().value_or(Line());
   ASSERT_TRUE(answerer);
   EXPECT_FALSE(answerer.receive());
+}
+
+TEST(Wire, ValuesComeBackWholeOrNotAtAll) {
+  const Spawn sent{{{3, {"a", ""}, "here"}, {1, {std::string("\0b", 2)}}}, "port"};
+  const std::string bytes = encoded(sent);
+  const auto got = decoded<Spawn>(bytes);
+  ASSERT_EQ(got.programs.size(), 2);
+  EXPECT_EQ(got.programs[0].directory, "here");
+  EXPECT_EQ(got.programs[1].command, sent.programs[1].command);
+  EXPECT_EQ(got.parent_port, "port");
+  for (std::size_t size = 0; size < bytes.size(); ++size) {
+    EXPECT_THROW(decoded<Spawn>(bytes.substr(0, size)), Error);
+  }
+  EXPECT_THROW(decoded<Spawn>(std::string(64, '\xff')), Error);
 }
 
 TEST(Host, VisitingACpuLeavesTheMaskAsItWas) {
