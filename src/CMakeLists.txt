@@ -13,6 +13,7 @@ skein_module(coll engine)
 skein_module(comm coll p2p)
 skein_module(topo comm)
 skein_module(rma boot comm)
+skein_module(io rma)
 skein_module(dpm boot comm)
 skein_module(runtime dpm)
 

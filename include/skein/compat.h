@@ -23,6 +23,7 @@ typedef int MPI_Fint;
 
 SKEIN_CONVERSIONS(MPI_Comm, Comm)
 SKEIN_CONVERSIONS(MPI_Errhandler, Errhandler)
+SKEIN_CONVERSIONS(MPI_File, File)
 SKEIN_CONVERSIONS(MPI_Group, Group)
 SKEIN_CONVERSIONS(MPI_Info, Info)
 SKEIN_CONVERSIONS(MPI_Message, Message)
@@ -50,6 +51,12 @@ SKEIN_INLINE int MPI_Status_f2c(const MPI_Fint* f_status, MPI_Status* c_status) 
   __builtin_memcpy(c_status, f_status, sizeof *c_status);
   return MPI_SUCCESS;
 }
+
+/* ROMIO's names for the requests of files, from before they were like any other. */
+
+typedef MPI_Request MPIO_Request;
+#define MPIO_Test MPI_Test
+#define MPIO_Wait MPI_Wait
 
 /* What MPI-3.0 removed. The two markers are Skein's own values, so a program that uses them runs on no other MPI. */
 

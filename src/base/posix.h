@@ -26,6 +26,8 @@ class Descriptor {
 
   int get() const { return fd_; }
   explicit operator bool() const { return fd_ >= 0; }
+  /// Leaves it to the caller to close.
+  int release() { return std::exchange(fd_, -1); }
 
  private:
   int fd_ = -1;

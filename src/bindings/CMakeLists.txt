@@ -10,7 +10,7 @@ function(skein_library abi name version folder)
   string(TOUPPER ${abi} flag)
   target_compile_definitions(skein_${abi} PRIVATE SKEIN_ABI_${flag})
   target_include_directories(skein_${abi} PRIVATE ${PROJECT_SOURCE_DIR}/include)
-  target_link_libraries(skein_${abi} PRIVATE skein_runtime skein_topo skein_rma skein_lean)
+  target_link_libraries(skein_${abi} PRIVATE skein_runtime skein_topo skein_io skein_lean)
   # Data symbols must stay open to copy relocation, so only functions bind locally.
   target_link_options(skein_${abi} PRIVATE
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map,-Bsymbolic-functions,-z,nodelete)

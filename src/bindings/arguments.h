@@ -26,6 +26,8 @@ inline constexpr attr::Owner owner_kind<Datatype> = attr::Owner::datatype;
 template <>
 inline constexpr attr::Owner owner_kind<Window> = attr::Owner::window;
 template <>
+inline constexpr attr::Owner owner_kind<io::File> = attr::Owner::file;
+template <>
 inline constexpr attr::Owner owner_kind<Session> = attr::Owner::session;
 
 [[noreturn, gnu::cold, gnu::noinline]] void fail_handle(abi::Kind kind, Errc code, std::uint64_t slot);

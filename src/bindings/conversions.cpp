@@ -62,6 +62,16 @@ MPI_Errhandler PMPI_Errhandler_fromint(int errhandler) {
 }
 SKEIN_EXPORT(MPI_Errhandler_fromint);
 
+int PMPI_File_toint(MPI_File file) {
+  return to_integer<io::File>(file);
+}
+SKEIN_EXPORT(MPI_File_toint);
+
+MPI_File PMPI_File_fromint(int file) {
+  return from_integer<io::File>(file);
+}
+SKEIN_EXPORT(MPI_File_fromint);
+
 int PMPI_Group_toint(MPI_Group group) {
   return to_integer<Group>(group);
 }
@@ -153,6 +163,7 @@ SKEIN_EXPORT(MPI_Win_fromint);
 
 SKEIN_EXPORT_CONVERSIONS(Comm);
 SKEIN_EXPORT_CONVERSIONS(Errhandler);
+SKEIN_EXPORT_CONVERSIONS(File);
 SKEIN_EXPORT_CONVERSIONS(Group);
 SKEIN_EXPORT_CONVERSIONS(Info);
 SKEIN_EXPORT_CONVERSIONS(Message);

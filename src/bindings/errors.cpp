@@ -1,6 +1,6 @@
 // Error handlers, classes, codes and strings.
 
-#include "bindings/guard.h"
+#include "bindings/files.h"
 #include "runtime/error_codes.h"
 #include "runtime/world.h"
 
@@ -39,6 +39,10 @@ std::string error_text(int code) {
   }
   const std::string detail = core == Errc::success ? "" : last_message(code);
   return text("{}: {}{}", known->name, known->meaning, detail.empty() ? detail : text(" (last in {})", detail));
+}
+
+attr::HandlerCell& handler_of(MPI_File file) {
+  return is_null<io::File>(file) ? io::File::default_handler() : object_of<io::File>(file).errhandler;
 }
 
 void raise_for_program(int code, Blame blame, Call call) {
@@ -101,6 +105,30 @@ int PMPI_Win_call_errhandler(MPI_Win win, int errorcode) {
   return on_window(win, [&](const Window& on) { raise_for_program(errorcode, Blame::on<Window>(on.slot()), call); });
 }
 SKEIN_EXPORT(MPI_Win_call_errhandler);
+
+int PMPI_File_create_errhandler(MPI_File_errhandler_function* function, MPI_Errhandler* errhandler) {
+  return guarded([&] { create_handler(attr::Owner::file, function, errhandler); });
+}
+SKEIN_EXPORT(MPI_File_create_errhandler);
+
+int PMPI_File_set_errhandler(MPI_File file, MPI_Errhandler errhandler) {
+  return blaming_file(file, [&] { handler_of(file).set(&handler_for(attr::Owner::file, errhandler)); });
+}
+SKEIN_EXPORT(MPI_File_set_errhandler);
+
+int PMPI_File_get_errhandler(MPI_File file, MPI_Errhandler* errhandler) {
+  return blaming_file(file, [&] { get_handler(handler_of(file), errhandler); });
+}
+SKEIN_EXPORT(MPI_File_get_errhandler);
+
+int PMPI_File_call_errhandler(MPI_File fh, int errorcode) {
+  const Call call = __func__;
+  return blaming_file(fh, [&] {
+    handler_of(fh);
+    raise_for_program(errorcode, Blame::on<io::File>(abi::slot_of<io::File>(fh)), call);
+  });
+}
+SKEIN_EXPORT(MPI_File_call_errhandler);
 
 int PMPI_Session_create_errhandler(MPI_Session_errhandler_function* function, MPI_Errhandler* errhandler) {
   return at_any_time([&] { create_handler(attr::Owner::session, function, errhandler); });

@@ -25,13 +25,14 @@ std::string_view procedure_of(std::string_view call) {
 struct Culprit {
   Ref<Errhandler> handler;
   Slot slot = 0;
-  void (*call)(const Culprit&, int code) = nullptr;
+  int (*call)(const Culprit&, int code) = nullptr;
 };
 
 template <class T>
-void call_handler(const Culprit& culprit, int code) {
+int call_handler(const Culprit& culprit, int code) {
   abi::Handle<T> handle = abi::handle_at<T>(culprit.slot);
   reinterpret_cast<void (*)(abi::Handle<T>*, int*, ...)>(culprit.handler->function())(&handle, &code);
+  return code;
 }
 
 template <class T>
@@ -50,6 +51,10 @@ Culprit find_culprit(Blame blame) {
   switch (blame.kind) {
     case attr::Owner::window:
       return culprit_for<Window>(blame);
+    case attr::Owner::file:
+      return io::File::find(blame.slot) != nullptr
+                 ? culprit_for<io::File>(blame)
+                 : Culprit{io::File::default_handler().get(), 0, call_handler<io::File>};
     case attr::Owner::session:
       return culprit_for<Session>(blame);
     default:
@@ -57,19 +62,24 @@ Culprit find_culprit(Blame blame) {
   }
 }
 
-/// `comm` is that of the request that failed, if any.
-void dispatch(int code, std::string_view message, Call call, Blame blame, const Comm* comm) {
-  const Culprit own = comm == nullptr           ? find_culprit(blame)
+/// `context` is that of the request that failed, if any. Returns the code, as a program's handler leaves it.
+int dispatch(int code, std::string_view message, Call call, Blame blame, const engine::Context* context) {
+  const auto* comm = dynamic_cast<const Comm*>(context);
+  const auto* file = dynamic_cast<const io::File*>(context);
+  const Culprit own = file != nullptr           ? culprit_of(file)
+                      : comm == nullptr         ? find_culprit(blame)
                       : comm->owner.second != 0 ? find_culprit({comm->owner.first, false, comm->owner.second})
                                                 : culprit_of(comm);
   const Culprit culprit = own.handler ? own : culprit_of(runtime::World::default_for_errors());
   if (culprit.handler && culprit.handler->function() != nullptr) {
-    culprit.call(culprit, code);
-  } else if (!culprit.handler || culprit.handler->slot() != Errhandler::returns) {
+    return culprit.call(culprit, code);
+  }
+  if (!culprit.handler || culprit.handler->slot() != Errhandler::returns) {
     const auto known = runtime::describe(abi::error_from_abi(code));
     runtime::abort(code, text("{}: {} ({})", procedure_of(call), message,
                               known ? std::string(known->name) : text("error code {}", code)));
   }
+  return code;
 }
 
 }  // namespace
@@ -83,9 +93,8 @@ int raise(const std::exception& error, Call call, Blame blame) {
   last_error = {abi::error_to_abi(code)};
   text("{}: {}", procedure_of(call), message).copy(last_error.message.data(), last_error.message.size() - 1);
   const auto* of_request = dynamic_cast<const engine::RequestError*>(&error);
-  dispatch(abi::error_to_abi(code), message, call, blame,
-           of_request != nullptr ? dynamic_cast<Comm*>(of_request->context.get()) : nullptr);
-  return abi::error_to_abi(code);
+  return dispatch(abi::error_to_abi(code), message, call, blame,
+                  of_request != nullptr ? of_request->context.get() : nullptr);
 }
 
 void raise(int code, std::string_view message, Call call, Blame blame) {

@@ -25,6 +25,7 @@ enum class Name : std::uint8_t {
   scan,
   exscan,
   neighbour,
+  file,
 };
 
 /// Which collective a call is. It travels in the header of each of its messages.

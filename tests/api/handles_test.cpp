@@ -108,6 +108,7 @@ TEST(Handles, EveryKindSurvivesATripThroughAnInteger) {
   auto request = ask<MPI_Request>(MPI_Barrier_init, comm, MPI_INFO_NULL);
   expect_round_trips(CONVERSIONS(Comm), {MPI_COMM_NULL, MPI_COMM_WORLD, comm.handle});
   expect_round_trips(CONVERSIONS(Errhandler), {MPI_ERRHANDLER_NULL, MPI_ERRORS_RETURN});
+  expect_round_trips(CONVERSIONS(File), {MPI_FILE_NULL});
   expect_round_trips(CONVERSIONS(Group), {MPI_GROUP_NULL, MPI_GROUP_EMPTY, group_of({0}).handle});
   expect_round_trips(CONVERSIONS(Info), {MPI_INFO_NULL, MPI_INFO_ENV, Info(MPI_Info_create).handle});
   expect_round_trips(CONVERSIONS(Message), {MPI_MESSAGE_NULL, MPI_MESSAGE_NO_PROC});

@@ -31,7 +31,7 @@ TEST_F(Sources, ModulesIncludeOnlyWhatTheTableBuildsThemOn) {
   }
   // These two have build files of their own. "skein/" is the public header's folder.
   allowed["skein"] = {"skein"};
-  build_on({"bindings", "runtime", "topo", "rma", "skein"});
+  build_on({"bindings", "runtime", "topo", "io", "skein"});
   build_on({"launcher", "boot"});
 
   const std::vector<std::string> includes = lines_from(R"(grep -rEo '#include "[^"/]*/' *)");

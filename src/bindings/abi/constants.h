@@ -14,6 +14,7 @@
 #include "datatype/datatype.h"
 #include "group/algebra.h"
 #include "rma/window.h"
+#include "io/file.h"
 #include "runtime/process.h"
 
 namespace skein::abi {
@@ -35,6 +36,7 @@ inline constexpr int max_processor_name = pick(256, 128, 256);
 inline constexpr int max_object_name = pick(128, 128, 64);
 inline constexpr int max_port_name = pick(1024, 256, 1024);
 inline constexpr int max_info_value = pick(1024, 1024, 256);
+inline constexpr int max_datarep_string = 128;
 inline constexpr int max_string_tag = pick(1024, 256, 1024);
 
 // Without the terminator, which only MPICH's MPI_MAX_INFO_KEY leaves out.
@@ -42,6 +44,8 @@ inline constexpr int longest_info_key = pick(255, 255, 35);
 
 inline constexpr int last_error_code = pick(16383, 0x3fffffff, 92);
 inline constexpr int invalid_key = pick(0, 0x24000000, -1);
+
+inline constexpr int displacement_current = pick(-1, -54278278, -54278278);
 
 inline constexpr int order_c = pick(12, 56, 0);
 inline constexpr int order_fortran = pick(15, 57, 1);
@@ -144,6 +148,26 @@ inline constexpr auto rows<Combiner> = std::to_array<Row<Combiner>>({
     {Combiner::f90_complex, 16, 15},
     {Combiner::f90_integer, 17, 16},
     {Combiner::resized, 18, 17},
+});
+
+template <>
+inline constexpr auto rows<io::Mode::Flag> = std::to_array<Row<io::Mode::Flag>>({
+    {io::Mode::append, 128, 128},
+    {io::Mode::create, 1, 1},
+    {io::Mode::delete_on_close, 16, 16},
+    {io::Mode::exclusive, 64, 64},
+    {io::Mode::read_only, 2, 2},
+    {io::Mode::read_write, 8, 8},
+    {io::Mode::sequential, 256, 256},
+    {io::Mode::unique_open, 32, 32},
+    {io::Mode::write_only, 4, 4},
+});
+
+template <>
+inline constexpr auto rows<io::Whence> = std::to_array<Row<io::Whence>>({
+    {io::Whence::start, 600, 600},
+    {io::Whence::current, 602, 602},
+    {io::Whence::end, 604, 604},
 });
 
 // Open MPI has no class for the last two, and gives the nearest.

@@ -7,6 +7,8 @@
 //   standard   the kind's null handle plus the slot  the number
 //   MPICH      as in `predefined.def`                the number, with the top two bits set
 //   Open MPI   the address of an object holding it   twice the number, plus one
+//
+// MPICH's files are pointers: null, or the number.
 
 #include <array>
 #include <bit>
@@ -17,6 +19,7 @@
 #include "bindings/abi/types.h"
 #include "comm/comm.h"
 #include "datatype/op.h"
+#include "io/file.h"
 #include "p2p/probe.h"
 #include "rma/window.h"
 #include "runtime/session.h"
@@ -54,6 +57,7 @@ template <> struct Traits<Op> : TraitsOf<MPI_Op, Kind::op, 0x20, Errc::op> {};
 template <> struct Traits<Comm> : TraitsOf<MPI_Comm, Kind::comm, 0x100, Errc::comm> {};
 template <> struct Traits<Group> : TraitsOf<MPI_Group, Kind::group, 0x108, Errc::group> {};
 template <> struct Traits<rma::Window> : TraitsOf<MPI_Win, Kind::window, 0x110, Errc::win> {};
+template <> struct Traits<io::File> : TraitsOf<MPI_File, Kind::file, 0x118, Errc::file> {};
 template <> struct Traits<runtime::Session> : TraitsOf<MPI_Session, Kind::session, 0x120, Errc::session> {};
 template <> struct Traits<p2p::Message> : TraitsOf<MPI_Message, Kind::message, 0x128, Errc::request> {};
 template <> struct Traits<attr::Info> : TraitsOf<MPI_Info, Kind::info, 0x130, Errc::info> {};
@@ -131,6 +135,8 @@ inline std::uint64_t slot_of(Handle<T> handle) {
     if constexpr (family == Family::standard) {
       const std::uint64_t slot = bits - Traits<T>::standard_null;
       return slot < predefined_slots(kind) ? slot : bits ^ number_of(kind, 0);
+    } else if constexpr (family == Family::mpich) {
+      return bits == 0 ? 0 : bits ^ number_of(kind, 0);
     } else {
       const bool is_object = bits % 2 == 0 && bits >= 4096;
       return (is_object ? *reinterpret_cast<const std::uint32_t*>(bits) : bits / 2) ^ number_of(kind, 0);
@@ -147,6 +153,8 @@ inline Handle<T> handle_at(Slot slot) {
     return static_cast<int>(fixed ? tables<kind>.mpich[slot] : mpich_dynamic | number);
   } else if constexpr (family == Family::standard) {
     return reinterpret_cast<Handle<T>>(std::uintptr_t{fixed ? Traits<T>::standard_null + slot : number});
+  } else if constexpr (family == Family::mpich) {
+    return reinterpret_cast<Handle<T>>(std::uintptr_t{fixed ? 0 : number});
   } else {
     return fixed ? openmpi_objects[tables<kind>.row[slot]]
                  : reinterpret_cast<Handle<T>>(std::uintptr_t{number} * 2 + 1);

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <mutex>
+#include <span>
+#include <string>
+
+#include "base/posix.h"
+#include "io/stripe.h"
+
+namespace skein::io {
+
+/// The bytes of a file from `first` on, short of `end`.
+struct Range {
+  std::int64_t first = 0;
+  std::int64_t end = 0;
+};
+
+/// A file as the system offers it to one process. Short and interrupted calls are resumed, and a failure throws the
+/// class that fits, with the path and the reason. A write stores no byte but those it was given, so it needs no lock.
+class Storage {
+ public:
+  /// Takes the flags and permissions of `open`.
+  Storage(std::string path, int flags, mode_t permissions);
+  /// Reports what the system could not write earlier.
+  void close();
+  static void remove(const std::string& path);
+
+  const std::string& path() const { return path_; }
+  /// Whether it is no device, so that reading ends at `size()`.
+  bool regular() const { return regular_; }
+  std::int64_t size() const;
+  void resize(std::int64_t size) const;
+  void allocate(std::int64_t size) const;
+  void sync() const;
+
+  /// Both return how much came before the end of the file.
+  std::int64_t read(std::int64_t offset, std::byte* to, std::int64_t length) const;
+  std::int64_t read(std::span<const Stripe> stripes, std::byte* to) const;
+  void write(std::int64_t offset, const std::byte* from, std::int64_t length) const;
+  void write(std::span<const Stripe> stripes, const std::byte* from) const;
+
+  /// Keeps other claims, of any thread or process, off a range that is not empty. Readers may share one.
+  class Claim {
+   public:
+    Claim(const Storage& storage, Range range, Direction direction);
+    ~Claim();
+
+   private:
+    const Storage& storage_;
+    std::lock_guard<std::mutex> among_threads_;
+  };
+
+ private:
+  bool write_mapped(std::span<const Stripe> cluster, const std::byte* from) const;
+
+  std::string path_;
+  Descriptor descriptor_;
+  bool regular_ = false;
+  bool mappable_ = false;
+  mutable std::mutex claims_;
+};
+
+}  // namespace skein::io
