@@ -18,7 +18,7 @@ struct Choice {
   /// How many ranks meet in one round of a tree.
   int radix;
   std::size_t bytes;
-  /// For `direct`. If it is null, a reduction must still combine as it would there.
+  /// For `direct`. It is null if this call may not use one.
   Hall* hall;
 };
 
@@ -60,7 +60,7 @@ struct Allowed {
   constexpr std::size_t never = SIZE_MAX;
   constexpr std::size_t kib = 1024;
   const Context& context = team.run().context();
-  const bool crowded = context.channel().members().crowded && team.size > 2;
+  const bool crowded = team.crowded();
   const auto rule = [&]() -> Rule {
     // A leader holds a row for each rank of its node.
     const std::size_t row = std::min<std::size_t>(512, 64 * kib / team.size);
@@ -74,31 +74,27 @@ struct Allowed {
       case Name::allgather:      return {any,     any, any, any,      0,         4 * kib,  2, 2};
       case Name::gather:
       case Name::scatter:        return {4 * kib, 0,   0,   0,        4 * kib,   0,        2, 16};
-      case Name::alltoall:       return {row,     0,   any, any,      256,       128,      2, crowded ? 4 : 32};
+      case Name::alltoall:       return {row,     0,   any, 64 * kib, 256,       128,      2, crowded ? 4 : 32};
       case Name::scan:           return {any,     0,   0,   0,        256 * kib, 0,        3, 0};
-      default:                   return {0,       0,   any, any,      0,         0,        0, 0};
+      default:  /* neighbour */  return {0,       0,   any, kib,      0,         0,        0, 0};
         // clang-format on
     }
   }();
   Goal goal = forced(context);
+  const bool only_messages = goal != Goal{} && goal < Goal::direct;
   if (const Layout* layout = team.layout()) {
-    const bool shares = goal == Goal{} || goal >= Goal::direct;
-    if (layout->inner != nullptr && (allowed.any_order || layout->consecutive) &&
-        (goal == Goal::staged || bytes < (!layout->one_node ? rule.nodes
-                                          : shares          ? rule.parts
-                                                            : 0))) {
+    const std::size_t parts = only_messages ? 0 : rule.parts;
+    const bool in_stages = goal == Goal::staged || bytes < (layout->one_node ? parts : rule.nodes);
+    if (layout->inner != nullptr && (allowed.any_order || layout->consecutive) && in_stages) {
       return {Goal::staged};
     }
     const std::size_t limit = team.size == 2 ? rule.pair : rule.group;
-    if (shares && allowed.direct && layout->one_node && team.size > 1 && team.size <= Layout::widest &&
-        (goal == Goal{} ? bytes : 0) < limit) {
-      if (Hall* hall = team.run().hall(*layout, name);
-          hall != nullptr || name == Name::reduce || name == Name::allreduce) {
-        return {Goal::direct, 0, bytes, hall};
-      }
+    const bool fits_hall = layout->one_node && team.size > 1 && team.size <= Layout::widest;
+    if (!only_messages && allowed.direct && fits_hall && (goal == Goal{} ? bytes : 0) < limit) {
+      return {Goal::direct, 0, bytes, team.run().hall(*layout, name)};
     }
   }
-  if (goal == Goal{} || goal >= Goal::direct) {
+  if (!only_messages) {
     const bool large = team.size <= rule.always_up_to ||
                        (team.size >= rule.ranks && bytes >= (crowded ? rule.large_crowded : rule.large));
     goal = large ? Goal::bandwidth : crowded ? Goal::crowd : Goal::latency;

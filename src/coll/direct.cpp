@@ -98,8 +98,9 @@ Task barrier(Team team, Hall& hall) {
     co_await team.round();
   }
   hall.post(0);
-  hall.expect_all(team, 0);
-  co_await team.round();
+  while (!hall.expect_all(team, 0)) {
+    co_await team.round();
+  }
   hall.pass();
 }
 
@@ -114,8 +115,9 @@ Task bcast(Team team, Hall& hall, Buffer data, int root) {
       hall.post(left);
     } else {
       hall.begin();
-      hall.expect(team, root, left);
-      co_await team.round();
+      if (!hall.expect(team, root, left)) {
+        co_await team.round();
+      }
       const Buffer posted = hall.read(root);
       left = posted.size;
       take(team, root, piece_of(posted, 0, Hall::capacity), piece_of(data, done, Hall::capacity));
@@ -137,8 +139,9 @@ Task allgather(Team team, Hall& hall, Buffer own, const Blocks& all, std::size_t
     if (done == 0) {
       team.copy(own, all[team.rank]);
     }
-    hall.expect_all(team, piece.size);
-    co_await team.round();
+    while (!hall.expect_all(team, piece.size)) {
+      co_await team.round();
+    }
     for (int distance = 1; distance < team.size; ++distance) {
       const int member = team.ahead(distance);
       take(team, member, hall.read(member), piece_of(all[member], done, Hall::capacity));
@@ -161,8 +164,15 @@ Task alltoall(Team team, Hall& hall, const Blocks& out, const Blocks& in) {
     }
     hall.post(others * each);
     team.copy(out[team.rank].slice(done, each), piece_of(in[team.rank], done, most));
-    hall.expect_all(team, others * each);
-    co_await team.round();
+    while (!hall.expect_all(team, others * each)) {
+      co_await team.round();
+    }
+    for (int distance = 1; each <= 256 && distance < team.size; ++distance) {
+      const std::byte* block = hall.read(team.behind(distance)).data + (distance - 1) * each;
+      for (std::size_t offset = 0; offset < each + cpu::line - 1; offset += cpu::line) {
+        __builtin_prefetch(block + std::min(offset, each - 1));
+      }
+    }
     for (int distance = 1; distance < team.size; ++distance) {
       const int member = team.behind(distance);
       const Buffer row = hall.read(member);
@@ -215,6 +225,9 @@ Task grid_exchange(Team team, Hall& hall, std::span<const int> neighbours, const
 Task reduce_whole(Team team, Hall& hall, const Reduction& reduction, const void* in, void* out, int root, int first) {
   const std::int64_t most = fitting(reduction, Hall::capacity);
   const bool wants = root < 0 || root == team.rank;
+  // Ranks that take turns on the cores come to the posts one after another, so most can copy an earlier one's result.
+  const bool shares = root < 0 && team.crowded() && most == reduction.count &&
+                      reduction.bytes() > transport::Notice::capacity && reduction.bytes() <= Hall::capacity / 2;
   const Combiner combine(team, reduction.of(wants ? most : 0), first);
   std::int64_t done = 0;
   do {
@@ -228,9 +241,19 @@ Task reduce_whole(Team team, Hall& hall, const Reduction& reduction, const void*
       post(hall, part.buffer(part.element(in, done)));
     }
     if (wants) {
-      hall.expect_all(team, part.bytes());
-      co_await team.round();
-      combine(team, hall, part, 0, part.element(in, done), part.element(out, done));
+      while (!hall.expect_all(team, part.bytes())) {
+        co_await team.round();
+      }
+      const Buffer result = part.buffer(part.element(out, done));
+      if (const int member = shares ? hall.answerer() : -1; member >= 0) {
+        take(team, member, {hall.answer_paper(member), result.size}, result);
+      } else {
+        combine(team, hall, part, 0, part.element(in, done), part.element(out, done));
+        if (shares) {
+          write(hall.answer_paper(team.rank), result);
+          hall.post_answer();
+        }
+      }
     }
     hall.pass();
     done += most;
@@ -260,8 +283,9 @@ Task reduce_slices(Team team, Hall& hall, const Reduction& reduction, const void
       write(hall.paper(stride * team.size) + member * stride, data);
     }
     hall.post(stride * team.size);
-    hall.expect_all(team, stride * team.size);
-    co_await team.round();
+    while (!hall.expect_all(team, stride * team.size)) {
+      co_await team.round();
+    }
     for (int distance = 1; wants && start > 0 && distance < team.size; ++distance) {
       const int member = team.ahead(distance);
       const Buffer place = slice(out, start - team.size + member);

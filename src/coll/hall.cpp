@@ -29,6 +29,7 @@ int Hall::claim(const Team& team) {
     if (int none = 0; board.users.compare_exchange_strong(none, team.size, std::memory_order_acquire)) {
       // The message that names the board orders these stores.
       board.passed.store(0, std::memory_order_relaxed);
+      board.answer.store(0, std::memory_order_relaxed);
       for (transport::Notice& notice : board.notices) {
         notice.stamp.store(0, std::memory_order_relaxed);
       }
@@ -59,23 +60,30 @@ void Hall::open(const Team& team, std::span<const int> boards) {
 }
 
 bool Hall::await_passing(const Team& team, std::uint64_t step) {
+  bool room = true;
   all_passed_ = step_;
   for (int member = 0; member < team.size; ++member) {
-    all_passed_ = std::min(all_passed_, team.look_out(member, seats_[member].board->passed, step));
+    const std::atomic<std::uint64_t>& passed = seats_[member].board->passed;
+    room = team.look_out(member, passed, step) && room;
+    all_passed_ = std::min(all_passed_, std::max(passed.load(std::memory_order_acquire), step));
   }
-  return false;
+  return room;
 }
 
-void Hall::expect(const Team& team, int member, std::size_t size) const {
+bool Hall::expect(const Team& team, int member, std::size_t size) const {
   const std::size_t reach = size <= transport::Notice::capacity ? offsetof(transport::Notice, bytes) + size : 0;
-  team.look_out(member, notice(member).stamp, step_, reach);
+  return team.look_out(member, notice(member).stamp, step_, reach);
 }
 
-void Hall::expect_all(const Team& team, std::size_t size) {
-  for (int distance = 1; distance < team.size; ++distance) {
-    expect(team, team.ahead(distance), size);
+bool Hall::expect_all(const Team& team, std::size_t size) {
+  while (++heard_ < team.size) {
+    if (!expect(team, team.ahead(heard_), size)) {
+      return false;
+    }
   }
+  heard_ = 0;
   all_passed_ = step_ - 1;
+  return true;
 }
 
 Hall::Turn::Turn(Hall& hall, const Team& team)

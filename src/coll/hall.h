@@ -52,13 +52,25 @@ class Hall {
     own.stamp.store(step_, std::memory_order_release);
     ring();
   }
-  /// Makes the round last until `member`, or every other one, has posted about `size` bytes.
-  void expect(const Team& team, int member, std::size_t size) const;
-  void expect_all(const Team& team, std::size_t size);
+  /// Whether `member` has posted, about `size` bytes. If not, the round lasts until it has.
+  bool expect(const Team& team, int member, std::size_t size) const;
+  /// Whether all the others have. If not, the round lasts until the next one has: to look at a notice too soon is to
+  /// take its line from the writer.
+  bool expect_all(const Team& team, std::size_t size);
   Buffer read(int member) const {
     const std::size_t size = notice(member).size;
     return {place(member, size), size};
   }
+  /// Once all have posted, a rank may add what they are all about to work out, to save the later ones the work. It lies
+  /// in the second half of that rank's sheet.
+  std::byte* answer_paper(int member) const { return place(member, capacity) + capacity / 2; }
+  void post_answer() const { seats_[0].board->answer.store(step_ << 8 | rank_, std::memory_order_release); }
+  /// The member that has, or -1.
+  int answerer() const {
+    const std::uint64_t answer = seats_[0].board->answer.load(std::memory_order_acquire);
+    return answer >> 8 == step_ ? static_cast<int>(answer & 0xff) : -1;
+  }
+
   /// Ends the step: this rank reads no more of it.
   void pass() const {
     if (trade_ == 0) {
@@ -113,6 +125,7 @@ class Hall {
   /// Every member has passed this step, or will have when the round ends.
   std::uint64_t all_passed_ = 0;
   int rank_ = 0;
+  int heard_ = 0;  // How many of the others, going round from this rank, have posted.
   unsigned trade_ = 0;
   std::size_t use_ = 0;
   std::size_t due_at_ = 8;

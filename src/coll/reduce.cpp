@@ -148,8 +148,7 @@ Task swap_slices(Team team, const Reduction& reduction, const void* in, void* ou
 Task directly(Team team, const Choice& choice, const Reduction& reduction, const void* in, void* out, int root) {
   const int first = root >= 0 && reduction.reduce.commutative() ? root : 0;
   // Slices take a second step, which is worth more reading where it costs a turn on a core.
-  const std::size_t most_read = team.run().context().channel().members().crowded ? 64 << 10 : 16 << 10;
-  const bool sliced = team.size > 2 && choice.bytes * (team.size - 2) > most_read;
+  const bool sliced = team.crowded() ? choice.bytes > (32 << 10) : choice.bytes * (team.size - 2) > (16 << 10);
   return direct::or_else(
       team, choice,
       [=, &reduction](Team on, Hall& hall) {

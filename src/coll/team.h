@@ -23,6 +23,9 @@ class Team {
   Team local() const { return {*run_, run_->layout()}; }
   bool inter() const { return members_ == &run_->context().peer_addresses() && run_->context().inter(); }
 
+  /// Whether the members take turns on the cores.
+  bool crowded() const { return size > 2 && run_->context().channel().members().crowded; }
+
   /// Where the members run, or null if that is to be ignored.
   const Layout* layout() const { return layout_; }
   /// The parts of a team that is divided.
@@ -61,14 +64,15 @@ class Team {
     run_->fold(members_->process(from), reduction, local, out, local_first, out_is_free);
   }
 
-  /// Makes the round last until `member` has raised `word` to `least`. Returns what the word will at least be then.
-  std::uint64_t look_out(int member, const std::atomic<std::uint64_t>& word, std::uint64_t least,
-                         std::size_t reach = 0) const {
-    const std::uint64_t now = word.load(std::memory_order_acquire);
-    if (now < least) {
-      run_->look_out({&word, least, reach, members_->process(member)});
+  /// Whether `member` has raised `word` to `least`. If not, the round lasts until it has.
+  bool look_out(int member, const std::atomic<std::uint64_t>& word, std::uint64_t least, std::size_t reach = 0) const {
+    engine::Lookout lookout{&word, least, reach};
+    if (lookout.over()) {
+      return true;
     }
-    return std::max(now, least);
+    lookout.peer = members_->process(member);
+    run_->look_out(lookout);
+    return false;
   }
   /// Counts bytes read from a member's board.
   void note_read(int member, std::size_t bytes) const {

@@ -30,6 +30,8 @@ struct Board {
   alignas(apart) std::atomic<int> users;
   /// The last step that the owner has finished reading. It releases this, and writers that need room acquire it.
   alignas(apart) std::atomic<std::uint64_t> passed;
+  /// A step and the member that has worked out its result, which releases this word. Those that copy it acquire it.
+  alignas(apart) std::atomic<std::uint64_t> answer;
   std::array<Notice, notice_count> notices;
 };
 

@@ -140,6 +140,7 @@ TEST(Costs, MessageAlgorithmsTakeTheRoundsAndBytesStated) {
                                                          {Name::alltoall, 2, others * p}}}};
     for (const auto& [goal, rows] : table) {
       std::vector<Request> requests;
+      requests.reserve(rows.size());
       for (const Stated& row : rows) {
         requests.push_back({row.name, goal == Goal::bandwidth ? p : 4});
       }
@@ -203,6 +204,7 @@ TEST(Costs, OnlyLeadersUseTheNetworkAndDataCrossesItOnceForEachNode) {
         {Name::barrier, 0},    {Name::bcast, 7},       {Name::reduce, 7},        {Name::allreduce, 8 * 3},
         {Name::gather, p - 9}, {Name::scatter, p - 9}, {Name::allgather, 7 * p}, {Name::alltoall, pairs_apart}};
     std::vector<Request> requests;
+    requests.reserve(stated.size());
     for (const auto& [name, blocks] : stated) {
       requests.push_back({name, 4});
     }

@@ -146,7 +146,7 @@ TEST(Halls, ContextsBeyondTheBoardsUseMessagesAndFreedBoardsServeAgain) {
 TEST(Halls, SumsHaveTheSameBitsWithBoardsAndWithout) {
   for (const int size : {2, 3, 7, 12}) {
     on_cluster(std::vector<Place>(size), {}, size > 7, [](Context& world) {
-      for (const int count : {5, 9000}) {
+      for (const int count : {5, 500, 9000}) {
         std::vector<double> terms(count);
         for (int index = 0; index < count; ++index) {
           terms[index] = 1e9 / static_cast<int>((index + 1000U * world.rank()) * 0x9e3779b1 | 1);
