@@ -251,7 +251,7 @@ int PMPI_Win_unlock_all(MPI_Win win) {
 }
 SKEIN_EXPORT(MPI_Win_unlock_all);
 
-int PMPI_Win_flush(int rank, MPI_Win win) {
+[[gnu::flatten]] int PMPI_Win_flush(int rank, MPI_Win win) {
   return on_target(win, rank, [&](Window& on) { on.flush(rank, true); });
 }
 SKEIN_EXPORT(MPI_Win_flush);

@@ -34,6 +34,15 @@ inline bool everyone(Context& context, bool agrees) {
   return agrees;
 }
 
+/// Gives each rank the sum of its entries in all ranks' `values`.
+inline std::uint64_t sum_for_each(Context& context, const std::vector<std::uint64_t>& values) {
+  const coll::Reduction sum(Op::builtin(BuiltinOp::sum), Datatype::builtin(Builtin::uint64), context.size());
+  std::uint64_t own = 0;
+  coll::run(context, {coll::Name::reduce_scatter},
+            [&](coll::Team team) { return coll::reduce_scatter(team, sum, values.data(), &own, {}); });
+  return own;
+}
+
 /// The values of `count` for each rank, as the collectives take them.
 template <class T>
 coll::Blocks blocks_of(const T* values, std::int64_t count = 1) {

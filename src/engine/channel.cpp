@@ -58,6 +58,18 @@ void Channel::cancel(Receive& receive) {
   engine_.wake_other_threads();
 }
 
+void Channel::retag(Receive& receive, int tag) {
+  const Locked locked(lock_);
+  if (receive.posted) {
+    Join& join = *receive.join;
+    receive.matcher->withdraw(receive);
+    receive.tag = tag;
+    receiver_.start(receive, join);
+    join.arrive(ready_);  // For the first start.
+    engine_.wake_other_threads();
+  }
+}
+
 bool Channel::probe(Receive& receive, Arrival** taken) {
   const Locked locked(lock_);
   Arrival* arrival = receiver_.probe(receive, taken != nullptr);

@@ -56,6 +56,8 @@ class Channel : public Counted {
   }
   void cancel(Send& send);
   void cancel(Receive& receive);
+  /// Has a receive that is still posted wait for another tag.
+  void retag(Receive& receive, int tag);
 
   /// Whether `receive` would find a message now; if so, fills in its status, which has an error if none can ever come.
   /// With `taken`, also removes that message.

@@ -79,11 +79,17 @@ inline Buffer part_of(const Buffer& whole, std::size_t target_size, std::size_t 
   return length == target_size || whole.size == 0 ? whole : whole.slice(offset, length);
 }
 
+/// Whether a flush has left its fence to the next get, which alone could overtake the stores before it.
+inline bool fence_owed = false;
+
 /// Carries out a put, get or update.
 inline void perform(Action action, const Buffer& origin, const Buffer& result, const Buffer& target, Guard& guard) {
   if (action.kind == Action::Kind::put) {
     copy_stream(origin, target, target.size);
   } else if (action.kind == Action::Kind::get) {
+    if (threaded || std::exchange(fence_owed, false)) {
+      std::atomic_thread_fence(std::memory_order_seq_cst);
+    }
     copy_stream(target, result, target.size);
   } else {
     for (std::size_t done = 0; done < target.size; done += Guard::piece) {

@@ -87,7 +87,8 @@ engine::Request* Client::send(int rank, Action action, const Buffer& origin, con
   if (!std::exchange(route.listed, true)) {
     in_use_.push_back(rank);
   }
-  const bool gone = p2p::try_send(context_, {message, rank, order_tag});
+  ++sent_[rank];
+  const bool gone = p2p::try_send(context_, {message, rank, order_tag_});
   if (gone && whole && !action.fetches) {
     return nullptr;
   }
@@ -100,7 +101,7 @@ engine::Request* Client::send(int rank, Action action, const Buffer& origin, con
   errand.replies.resize(action.fetches ? pieces : 0);
   if (!gone) {
     errand.message.assign(reinterpret_cast<const char*>(message.data), message.size);
-    carry(errand, bytes_of(errand.message.data(), message.size), order_tag);
+    carry(errand, bytes_of(errand.message.data(), message.size), order_tag_);
   }
   if (!whole && target.layout != nullptr) {
     carry(errand, bytes_of(encoded.data(), encoded.size()), payload_tag);
@@ -149,6 +150,7 @@ void Client::end(Errand& errand) {
   const Locked locked(lock_);
   if (request == nullptr && failure_.first == Errc::success) {
     failure_ = {code, errand.rank};
+    failed_ = code != Errc::success;
   }
   routes_[errand.rank].errands.erase(errand);
   spares_.push_back(errand);
@@ -166,7 +168,18 @@ void Client::confirm(int rank, Kind kind) {
   send(rank, {kind, true}, {}, bytes_of(&routes_[rank].confirmation), {nullptr, 1});
 }
 
+void Client::turn_epoch() {
+  const Locked locked(lock_);
+  order_tag_ = other_turn(order_tag_);
+  for (const int rank : in_use_) {
+    routes_[rank].unconfirmed = false;
+  }
+}
+
 void Client::finish(int rank, bool remotely) {
+  if (under_way_ == 0 && !remotely && !failed_) {
+    return;
+  }
   std::unique_lock locked(lock_);
   std::vector<int> all;
   if (rank == any_source) {
@@ -196,6 +209,7 @@ void Client::finish(int rank, bool remotely) {
   }
   locked.lock();
   const std::pair<Errc, int> failure = std::exchange(failure_, {});
+  failed_ = false;
   locked.unlock();
   check(failure);
 }

@@ -10,7 +10,7 @@ namespace skein::rma {
 /// Sends orders to the servers of a window, and keeps track of them until they are over.
 class Client {
  public:
-  explicit Client(engine::Context& context) : context_(context), routes_(context.size()) {}
+  explicit Client(engine::Context& context) : context_(context), routes_(context.size()), sent_(context.size()) {}
   /// All orders must be over.
   ~Client();
 
@@ -26,6 +26,11 @@ class Client {
   /// Waits until the orders that have been sent to `rank`, or to `any_source`, no longer need their buffers; and with
   /// `remotely` until they are carried out. Throws if one has failed.
   void finish(int rank, bool remotely);
+
+  /// How many orders each rank has been sent.
+  const std::vector<std::uint64_t>& sent() const { return sent_; }
+  /// For a fence after which all ranks will carry those out before any more.
+  void turn_epoch();
 
  private:
   /// An order that is not over when it has been sent.
@@ -45,8 +50,8 @@ class Client {
   struct Route {
     Chain<Errand> errands;
     bool unconfirmed = false;
-    bool listed = false;  // It is in `in_use_`.
-    bool confirmation = false;
+    bool listed = false;        // It is in `in_use_`.
+    bool confirmation = false;  // Where that is received.
   };
 
   Errand& begin_errand(int rank);
@@ -56,12 +61,15 @@ class Client {
   engine::Context& context_;
   Lock lock_;
   std::vector<Route> routes_;
+  std::vector<std::uint64_t> sent_;
+  Tag order_tag_ = even_order_tag;
   std::vector<int> in_use_;
   Chain<Errand> spares_;
   std::uint64_t begun_ = 0;
   std::atomic<int> under_way_ = 0;
   /// Of the first order that has failed since the last was reported.
   std::pair<Errc, int> failure_{};
+  std::atomic<bool> failed_ = false;
 };
 
 [[noreturn]] void fail_unattached(int rank);

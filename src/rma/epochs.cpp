@@ -46,20 +46,44 @@ void Window::begin_epoch(const char* kind) {
   }
 }
 
+/// Completes the accesses to `rank`, or to `any_source`. What comes `next` is owed to other ranks even if one has
+/// failed.
+template <class Next>
+void Window::finish_then(int rank, Next next) {
+  try {
+    if (client_) {
+      client_->finish(rank, true);
+    }
+  } catch (const Error&) {
+    next();
+    throw;
+  }
+  next();
+}
+
 void Window::fence(bool opens_epoch) {
   if (locked_all_ || locks_.add(0) > 0 || started_ || posted_) {
     fail(Errc::rma_sync, "an epoch of another kind is still open");
   }
   fence_.store(opens_epoch ? Fence::open : Fence::closed, std::memory_order_relaxed);
-  try {
-    if (client_) {
-      client_->finish(any_source, true);
-    }
-  } catch (const Error&) {
-    comm::barrier(*comm_);  // The others are owed it.
-    throw;
+  if (client_ && flavour_ == Flavour::created) {
+    return count_orders();
   }
-  comm::barrier(*comm_);
+  finish_then(any_source, [&] { comm::barrier(*comm_); });
+}
+
+/// Where every access is an order that cannot be refused, a rank need only learn how many are on their way to it. Those
+/// of the next epoch have another tag, and wait.
+void Window::count_orders() {
+  client_->finish(any_source, false);
+  const std::uint64_t due = comm::sum_for_each(*comm_, client_->sent());
+  engine::Channel& channel = comm_->channel();
+  channel.engine().wait_until(channel, [&] { return server_->served() == due || channel.broken(); });
+  if (channel.broken()) {
+    engine::fail_lost();
+  }
+  client_->turn_epoch();
+  server_->turn_epoch();
 }
 
 void Window::notify(int rank, Tag tag) {
@@ -96,21 +120,13 @@ void Window::complete() {
   if (!started_) {
     fail(Errc::rma_sync, "MPI_Win_start has not been called");
   }
-  const auto end_epoch = [&, targets = *std::exchange(started_, std::nullopt)] {
+  const std::vector<int> targets = *std::exchange(started_, std::nullopt);
+  finish_then(any_source, [&] {
     for (const int target : targets) {
       targets_[target].right = Right::none;
       notify(target, complete_tag);
     }
-  };
-  try {
-    if (client_) {
-      client_->finish(any_source, true);
-    }
-  } catch (const Error&) {
-    end_epoch();
-    throw;
-  }
-  end_epoch();
+  });
 }
 
 bool Window::wait(bool block) {
@@ -227,16 +243,8 @@ void Window::end_passive(int first, int end) {
       }
     }
   };
-  try {
-    if (client_) {
-      give_up(false);
-      client_->finish(end - first == 1 ? first : any_source, true);
-    }
-  } catch (const Error&) {
-    give_up(true);
-    throw;
-  }
-  give_up(true);
+  give_up(false);
+  finish_then(end - first == 1 ? first : any_source, [&] { give_up(true); });
   sync();
 }
 
@@ -248,16 +256,23 @@ void Window::flush(int rank, bool remotely) {
   if (client_ && (rank == any_source || !targets_[rank].direct)) {
     client_->finish(rank, remotely);
   }
-  sync();
+  if (!threaded) {
+    fence_owed = true;
+  }
+  keep_moving();
 }
 
 void Window::sync() {
   std::atomic_thread_fence(std::memory_order_seq_cst);
-  // A program that polls a window's memory must let its messages move, and other ranks run.
+  keep_moving();
+}
+
+/// A program that polls a window's memory must let its messages move, and other ranks run.
+inline void Window::keep_moving() {
   engine::Channel& channel = comm_->channel();
   const std::uint32_t count = syncs_.load(std::memory_order_relaxed) + 1;
   syncs_.store(count, std::memory_order_relaxed);
-  if (count % (server_ != nullptr || channel.members().crowded ? 4 : 128) == 0) [[unlikely]] {
+  if ((count & (server_ != nullptr || channel.members().crowded ? 3 : 255)) == 0) [[unlikely]] {
     channel.engine().test(channel, [] { return false; });
     if (channel.broken()) {
       engine::fail_lost();

@@ -39,7 +39,9 @@ NodeMemory::NodeMemory(Comm& comm, int first, int sharers, std::size_t bytes, st
     mapping_ = map_private(bytes_ + slack, PROT_READ | PROT_WRITE);
     data_ = mapping_.data() + (-reinterpret_cast<std::uintptr_t>(mapping_.data()) & (std::max(slack, page) - 1));
     if (file != nullptr) {
-      boot::grow_memory(*file, offset_ + bytes_);
+      if (comm.rank() == first) {
+        boot::grow_memory(*file, offset_ + bytes_);
+      }
       if (::mmap(data_, bytes_, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file->get(), offset_) == MAP_FAILED) {
         fail_system("cannot map the window");
       }
@@ -52,7 +54,9 @@ NodeMemory::NodeMemory(Comm& comm, int first, int sharers, std::size_t bytes, st
   }
 }
 
-void NodeMemory::discard() const {
+void NodeMemory::discard(Comm& comm) {
+  mapping_ = {};
+  comm::barrier(comm);  // Taking pages from under another process would interrupt its core.
   if (owned_file_ >= 0) {
     ::fallocate(owned_file_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, offset_, bytes_);
   }

@@ -15,8 +15,8 @@ class NodeMemory {
   NodeMemory(Comm& comm, int first, int sharers, std::size_t bytes, std::size_t alignment);
 
   std::byte* data() const { return data_; }
-  /// Gives the pages back, once no rank uses them.
-  void discard() const;
+  /// Gives the pages back. It is collective too.
+  void discard(Comm& comm);
 
  private:
   Mapping mapping_;

@@ -5,7 +5,12 @@
 namespace skein::rma {
 
 /// The tags of a window's own communicator.
-enum Tag : int { order_tag, payload_tag, reply_tag, post_tag, complete_tag };
+/// Orders have the first two by turns, as fences that count them go by.
+enum Tag : int { even_order_tag, odd_order_tag, payload_tag, reply_tag, post_tag, complete_tag };
+
+inline Tag other_turn(Tag tag) {
+  return tag == even_order_tag ? odd_order_tag : even_order_tag;
+}
 
 /// The message that has a target's server carry out an action.
 ///

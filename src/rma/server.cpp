@@ -27,12 +27,19 @@ bool Server::Transfers::await_suspend(std::coroutine_handle<> loop) const {
   return server.context_.channel().when_done(server.join_, resume, loop.address());
 }
 
+void Server::turn_epoch() {
+  const Locked locked(lock_);
+  order_tag_ = other_turn(order_tag_);
+  context_.channel().retag(order_, order_tag_);
+}
+
 bool Server::listen() {
   const Locked locked(lock_);
   if (!stopping_) {
     join_.note(engine::Join::none);
-    p2p::address(order_, context_, {bytes_of(&message_), any_source, order_tag});
+    p2p::address(order_, context_, {bytes_of(&message_), any_source, order_tag_});
     context_.channel().start(order_, join_);
+    turns_.store(turns_.load(std::memory_order_relaxed) + 1, std::memory_order_release);
   }
   return !stopping_;
 }

@@ -18,6 +18,11 @@ class Server {
   /// No order may be on its way.
   ~Server();
 
+  /// How many orders it has carried out. The load acquires what they wrote.
+  std::uint64_t served() const { return turns_.load(std::memory_order_acquire) - 1; }
+  /// Goes on to the orders of the next epoch, once all those of this one are served.
+  void turn_epoch();
+
  private:
   struct Loop {
     struct promise_type {
@@ -48,6 +53,8 @@ class Server {
   Guard& guard_;
   const Regions* regions_;
   Lock lock_;
+  Tag order_tag_ = even_order_tag;
+  std::atomic<std::uint64_t> turns_ = 0;
   bool stopping_ = false;
   std::atomic<bool> stopped_ = false;
 

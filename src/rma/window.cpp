@@ -113,7 +113,7 @@ void Window::close() {
   if (std::exchange(has_agent_, false)) {
     comm_->engine().agent().dismiss();
   }
-  memory_.discard();
+  memory_.discard(*comm_);
 }
 
 Regions& Window::regions() {

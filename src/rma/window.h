@@ -92,6 +92,10 @@ class Window : public Object<Window> {
   void lock_there(int rank, bool exclusive);
   void give_up_right(int rank);
   void end_passive(int first, int end);
+  template <class Next>
+  void finish_then(int rank, Next next);
+  void count_orders();
+  void keep_moving();
   void notify(int rank, Tag tag);
 
   Ref<Comm> comm_;

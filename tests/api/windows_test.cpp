@@ -84,6 +84,21 @@ TEST_P(Windows, FencesOrderPutsAndGetsOfEverySize) {
   }
 }
 
+TEST_P(Windows, NoAccessOvertakesThoseOfTheEpochBefore) {
+  constexpr int length = 9000;
+  ok(MPI_Win_fence(0, win));
+  for (long epoch = 1; epoch <= 4L * world_size(); ++epoch) {
+    const std::vector<long> out(length, epoch);
+    long last = epoch - 1;
+    if (epoch % world_size() == world_rank()) {
+      ok(MPI_Fetch_and_op(nullptr, &last, MPI_LONG, 0, at(0, length - 1), MPI_NO_OP, win));
+      ok(MPI_Accumulate(out.data(), length, MPI_LONG, 0, at(0, 0), length, MPI_LONG, MPI_REPLACE, win));
+    }
+    ok(MPI_Win_fence(0, win));
+    equal(last, epoch - 1);
+  }
+}
+
 TEST_P(Windows, RandomAccessesWithGapsAgreeWithAModelOfTheTarget) {
   std::mt19937 random(world_rank());
   std::vector<long> model(cells);
