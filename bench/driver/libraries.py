@@ -25,6 +25,7 @@ class Library:
     when_fitting: Environment = field(default_factory=dict)
     when_crowded: Environment = field(default_factory=dict)
     when_threads_crowd: Environment | None = None  # The ranks fit, but not their threads. Default: as when crowded.
+    over_tcp: Environment = field(default_factory=dict)
 
     def settings(self, ranks: int, threads: int) -> Environment:
         cores = len(os.sched_getaffinity(0))
@@ -48,11 +49,14 @@ def open_mpi(version: str, mpicc: Path, mpirun: Path) -> Library:
             "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
             "PRTE_MCA_hwloc_default_binding_policy": "none",
         },
-        when_threads_crowd={"OMPI_MCA_mpi_yield_when_idle": "1"})
+        when_threads_crowd={"OMPI_MCA_mpi_yield_when_idle": "1"},
+        over_tcp={"OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,tcp", "OMPI_MCA_btl_tcp_if_include": "lo"})
 
 
 def mpich(version: str, mpicc: Path, mpirun: Path) -> Library:
-    return Library(f"MPICH {version}", [str(mpicc)], mpirun, when_fitting={"HYDRA_BINDING": "core"})
+    return Library(
+        f"MPICH {version}", [str(mpicc)], mpirun, when_fitting={"HYDRA_BINDING": "core"},
+        over_tcp={"MPIR_CVAR_NOLOCAL": "1", "UCX_TLS": "self,tcp", "FI_PROVIDER": "tcp"})
 
 
 def intel_mpi(version: str, mpicc: Path, mpirun: Path) -> Library:
@@ -60,7 +64,8 @@ def intel_mpi(version: str, mpicc: Path, mpirun: Path) -> Library:
     library = Library(
         f"Intel MPI {version}", [str(mpicc)], mpirun,
         environment={"I_MPI_ROOT": str(prefix), "I_MPI_FABRICS": "shm"},
-        when_crowded={"I_MPI_PIN": "0", "I_MPI_SPIN_COUNT": "1", "I_MPI_THREAD_YIELD": "2"})
+        when_crowded={"I_MPI_PIN": "0", "I_MPI_SPIN_COUNT": "1", "I_MPI_THREAD_YIELD": "2"},
+        over_tcp={"I_MPI_FABRICS": "ofi", "FI_PROVIDER": "tcp", "I_MPI_COLL_INTRANODE": "pt2pt"})
     if mpicc.exists():
         return library
     # The runtime alone has no header, but it keeps MPICH's binary interface.
@@ -107,14 +112,15 @@ def peers(prefixes: list[Path]) -> list[Library]:
 
 
 def skeins(prefixes: list[Path], abi: str | None) -> list[Library]:
-    """Builds of Skein, which get no settings. With `abi`, they run programs compiled for that Debian library."""
+    """Builds of Skein, which get no tuning. With `abi`, they run programs compiled for that Debian library."""
     found = []
     for prefix in prefixes:
         if not (prefix / "bin/mpirun").exists():
             raise SystemExit(f"{prefix} has no bin/mpirun: build Skein, or give --skein PREFIX or --no-skein")
         mpicc = on_path(f"mpicc.{abi}") if abi else prefix / "bin/mpicc"
         name = f"Skein ({abi} ABI)" if abi else "Skein"
-        found.append(Library(name, [str(mpicc)], prefix / "bin/mpirun", is_peer=False))
+        found.append(Library(name, [str(mpicc)], prefix / "bin/mpirun", is_peer=False,
+                             over_tcp={"SKEIN_TRANSPORT": "ofi", "SKEIN_PROVIDER": "tcp"}))
     return with_distinct_names(found)
 
 

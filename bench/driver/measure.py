@@ -9,7 +9,7 @@ from . import sandbox
 from .build import build
 from .libraries import Library
 from .results import UNCLASSED, Results, Sample, Series, common_kind, series_on
-from .rows import FAMILIES, STARTUP, Row
+from .rows import FAMILIES, STARTUP, TCP, Row
 
 OUTCLASSED = 30
 
@@ -66,6 +66,8 @@ class Runner:
         first = rows[0]
         command = [str(self.library.launcher), "-n", str(first.ranks), str(self.executables[first.program])]
         settings = self.library.settings(first.ranks, first.threads)
+        if first.family == TCP:
+            settings |= self.library.over_tcp
         if first.program == STARTUP:
             outcome = sandbox.run([*command, str(first.ranks)], settings, self.timeout)
             return outcome, [[Sample(outcome.nanoseconds)]]

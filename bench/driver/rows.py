@@ -32,6 +32,8 @@ class Family:
 
 # The program that is timed from outside, and has no cases.
 STARTUP = "startup"
+# The family whose ranks talk through TCP on loopback, instead of shared memory.
+TCP = "tcp"
 
 FAMILIES = {
     "p2p": Family(),
@@ -49,6 +51,7 @@ FAMILIES = {
     "threads": Family(rounds=2),
     "crowd": Family(),
     "dynamic": Family(rounds=1, in_mean=False, own_job=True),
+    TCP: Family(),
     "startup": Family(rounds=2, in_mean=False, own_job=True),
     "footprint": Family(rounds=1, in_mean=False, own_job=True),
 }
@@ -124,6 +127,11 @@ ROWS = [
     *rows("dynamic", "dynamic.connect", "Connect {} and disconnect", [1], 10, ranks=1, milliseconds=100),
     *rows("dynamic", "dynamic.spawn", "3 ranks: spawn {} and disconnect", [4], 10, ranks=3, milliseconds=300),
     *rows("dynamic", "dynamic.connect", "3 ranks: connect {} and disconnect", [4], 10, ranks=3, milliseconds=100),
+    *rows(TCP, "p2p.pingpong", "TCP: ping-pong, {} B, one way", [8, 1000, 24_000], 1),
+    *rows(TCP, "p2p.fresh", "TCP: fresh ping-pong, {} B", [100_000, 1 << 20, 12_000_000], 1, milliseconds=50),
+    *rows(TCP, "p2p.stream", "TCP: fresh window of 8, {} B, each", [600_000], 1, milliseconds=50),
+    *rows(TCP, "p2p.window", "TCP: window of 64, {} B, each", [8, 20], 10),
+    *rows(TCP, "coll.allreduce", "TCP: allreduce, {} B", [8, 40], 1.2),
     *rows("startup", "startup.launch", "mpirun to exit, 2 ranks", [1], 10),
     *rows("startup", "startup.launch", "mpirun to exit, 12 ranks", [1], 20, ranks=12),
     *rows("startup", "startup.launch", "mpirun to exit, 48 ranks", [1], 20, ranks=48),

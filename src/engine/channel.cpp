@@ -119,13 +119,13 @@ void Channel::close(Queues& queues) {
   --contexts_;
 }
 
-bool Channel::poll() {
+bool Channel::poll(bool in_passing) {
   return transport_.poll([&](const Fragment& fragment) { return receiver_.take(fragment); },
-                         [&](const Fragment& fragment) { return receiver_.take_warily(fragment); });
+                         [&](const Fragment& fragment) { return receiver_.take_warily(fragment); }, in_passing);
 }
 
 void Channel::listen() {
-  if (poll()) {
+  if (poll(true)) {
     engine_.wake_other_threads();
   }
 }
@@ -165,7 +165,7 @@ Join* Channel::next_ready() const {
 [[gnu::flatten]] bool Channel::progress(bool blocked) noexcept {
   std::unique_lock locked(lock_);
   try {
-    bool moved = poll();
+    bool moved = poll(false);
     moved = sender_.advance() || moved;
     moved = look_out() || moved;
     if (receiver_.throttle().holding()) [[unlikely]] {

@@ -76,7 +76,7 @@ class Channel : public Counted {
   bool progress(bool blocked) noexcept;
 
   /// Waits as long as it pays to before the next `progress`.
-  void pause() { transport_.shm().pause(); }
+  void pause() { transport_.pause(); }
 
   /// Whether what has been handed to the network has arrived, so that it outlives this process.
   bool drained();
@@ -114,8 +114,8 @@ class Channel : public Counted {
   Ref<Group> translate(const Group& group) const;
   bool is_lost(int peer) const { return peer == any_source ? broken() : !lost_.empty() && lost_[peer]; }
   void listen();
-  bool poll();
   Join* next_ready() const;
+  bool poll(bool in_passing);
   bool is_drained() { return transport_.fabric() == nullptr || transport_.fabric()->drained(); }
   void review_holds(bool blocked);
   bool look_out();

@@ -18,6 +18,10 @@ Sender::Sender(transport::Transport& transport, Chain<Join>& ready, const transp
     : transport_(transport),
       ready_(ready),
       eager_limit_(settings.eager_limit),
+      // Over TCP, a handshake costs as much as copying that much twice.
+      remote_eager_limit_(transport.fabric() != nullptr && transport.fabric()->over_tcp()
+                              ? std::min<std::int64_t>(3 * eager_limit_, 1 << 23)
+                              : eager_limit_),
       at_once_limit_(std::min<std::int64_t>(eager_limit_, Shm::medium_fragment)),
       flows_(members.size()),
       own_(transport.position(members.own)) {}
@@ -208,7 +212,8 @@ void Sender::note_verdict(std::uint32_t token, bool in_use) {
 
 bool Sender::open(Send& send) {
   const std::size_t size = send.buffer.size;
-  const bool small = static_cast<std::int64_t>(size) <= eager_limit_;
+  const bool small =
+      static_cast<std::int64_t>(size) <= (transport_.remote(send.peer) ? remote_eager_limit_ : eager_limit_);
   // A head start keeps both sides copying until the `go` is back. Behind other streams there is no such gap.
   const bool leads = !small && eager_limit_ >= 0 && offered_.empty() && transport_.has_room(send.peer, send.fragment);
   send.pushed = small   ? size

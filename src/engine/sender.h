@@ -82,6 +82,7 @@ class Sender {
   transport::Transport& transport_;
   Chain<Join>& ready_;
   std::int64_t eager_limit_;
+  std::int64_t remote_eager_limit_;
   std::int64_t at_once_limit_;
   std::vector<Flow> flows_;
   std::vector<int> busy_;  // The peers that are held, or for which something waits.

@@ -56,7 +56,7 @@ Endpoint::Endpoint(const Settings& settings, const std::string& interface, std::
   fi_av_attr table{.type = FI_AV_TABLE};
   check(fi_av_open(domain_.get(), &table, Into(addresses_), nullptr), "open a table of addresses");
   open_queue();
-  listen(is_tcp(name_of(*provider_)) ? settings.ports : PortRange{});
+  listen(over_tcp() ? settings.ports : PortRange{});
 }
 
 void Endpoint::open_queue() {
@@ -220,7 +220,7 @@ void Endpoint::check(int result, std::string_view action) const {
 void Endpoint::fail_to(std::string_view action, int error) const {
   rlimit locked{};
   getrlimit(RLIMIT_MEMLOCK, &locked);
-  const bool pins = !is_tcp(name_of(*provider_)) && (error == FI_ENOMEM || error == FI_EPERM);
+  const bool pins = !over_tcp() && (error == FI_ENOMEM || error == FI_EPERM);
   const std::string advice =
       pins && locked.rlim_cur != RLIM_INFINITY
           ? text(

@@ -41,6 +41,7 @@ class Fabric {
   /// it may not.
   bool try_send(int peer, const Header& header, const Buffer& data, std::size_t offset, std::size_t length,
                 bool may_batch);
+  bool over_tcp() const;
   bool has_batch(int peer);
   bool has_room(int peer);
 
@@ -52,8 +53,8 @@ class Fabric {
   /// Fills `to` with the end of what `peer` has lent, from `offset` on.
   void fetch(int peer, std::uint32_t token, std::size_t offset, std::span<std::byte> to, const Header& notice);
 
-  /// As `Shm::poll`.
-  bool poll(const Sink& sink);
+  /// As `Shm::poll`. Unless it is only `in_passing`, it ends all bursts, and sends their batches.
+  bool poll(const Sink& sink, bool in_passing);
 
   /// Adds what ends a sleep, or shortens `limit`. Returns false if there is something to poll first.
   bool prepare_to_sleep(std::vector<pollfd>& descriptors, Clock::duration& limit);
@@ -80,18 +81,21 @@ class Fabric {
   Errand& new_errand(std::size_t capacity);
   void retire(Errand& errand);
   bool has_room(const Link& link) const;
-  Errand& start_packet(Link& link, std::size_t length);
+  bool in_burst(const Link& link) const;
+  void append(Link& link, const Header& header, const Buffer& data, std::size_t offset, std::size_t length);
+  void dispatch(Link& link, bool batch);
   void queue(Link& link, Errand& errand);
   void note_busy(Link& link);
   void push(Link& link);
   void invite(Link& link);
-  void push_all();
+  void push_all(bool but_batches = false);
   void see_off(Link& link);
   void read();
   void end(Errand& errand, std::size_t length, int error);
   void admit(Errand& packet);
   bool accept(Link& link, Errand& packet);
-  void ship(Link& link, const packet::Invitation& invitation);
+  void ship(Link& link, const Header& invitation);
+  std::uint64_t tag_for(std::uint32_t invitation) const;
   void lose(Link& link, int error);
   bool settle(Link& link);
   Clock::duration make_round();
@@ -117,11 +121,12 @@ class Fabric {
   std::vector<Link*> busy_;  // Those with something to post.
   int sending_ = 0;          // Sends that are posted, to peers that are not lost.
   int landing_ = 0;          // Likewise receives of bodies.
-  std::uint64_t last_tag_;
+  std::uint32_t invitations_ = 0;
   std::uint64_t polls_ = 1;
   bool moved_ = false;  // Since the last poll or round.
 
-  Clock::duration courier_pause_{};
+  std::uint64_t polls_at_round_ = 0;
+  Clock::duration courier_pause_ = 1ms;
   Clock::time_point next_warning_;
   std::unique_ptr<Courier> courier_;
 };

@@ -22,23 +22,17 @@ struct Label {
   std::uint64_t length;
 };
 
-// Two packets have no fragments, and are known by their lengths.
-
-/// Its sender may be about to go, and has had `heard` packets from the receiver.
-struct Farewell {
-  Head head;
-  std::uint64_t heard;
+/// A fragment of kind zero is the fabric's own. It has no payload, and one of these as its size.
+enum class Signal : std::uint32_t {
+  /// Asks for `source` bytes, from `context` on, of what was lent under the token in `tag`. A receive is posted for
+  /// them, whose tag follows from `signature`.
+  invitation = 1,
+  /// Its sender may be about to go, and has had `context` packets from the receiver. It is alone in its packet.
+  farewell,
 };
-
-/// Asks for part of what was lent under `token`, as a message with `tag`, for which a receive is posted.
-struct Invitation {
-  Head head;
-  std::uint32_t token;
-  std::uint32_t length;
-  std::uint64_t offset;
-  std::uint64_t tag;
-};
-static_assert(sizeof(Farewell) < sizeof(Invitation) && sizeof(Invitation) < sizeof(Head) + sizeof(Label));
+constexpr std::uint32_t form_of(Signal signal) {
+  return static_cast<std::uint32_t>(signal) << 8;
+}
 
 constexpr std::size_t aligned(std::size_t length) {
   return (length + 15) & ~std::size_t{15};

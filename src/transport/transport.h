@@ -54,13 +54,20 @@ class Transport {
   }
 
   /// Hands arrived fragments to `sink`, which returns whether it wants more from the same source straight away. Those
-  /// from other nodes go to `wary_sink` instead. Returns whether anything moved.
+  /// from other nodes go to `wary_sink` instead. Returns whether anything moved. See also `Fabric::poll`.
   template <class Sink, class WarySink>
-  bool poll(Sink sink, WarySink wary_sink) {
+  bool poll(Sink sink, WarySink wary_sink, bool in_passing) {
     if (fabric_ != nullptr) [[unlikely]] {
-      return poll_both(sink, wary_sink);
+      return poll_both(sink, wary_sink, in_passing);
     }
     return shm_.poll(sink);
+  }
+
+  /// Waits as long as it pays to between polls. Polling a fabric is slow enough.
+  void pause() {
+    if (fabric_ == nullptr) {
+      shm_.pause();
+    }
   }
 
   /// Asks for the doorbell to be rung once a send to `peer` may succeed. A fabric wakes its sleepers anyway.
@@ -72,12 +79,12 @@ class Transport {
 
  private:
   template <class Sink, class WarySink>
-  [[gnu::noinline]] bool poll_both(Sink sink, WarySink wary_sink) {
+  [[gnu::noinline]] bool poll_both(Sink sink, WarySink wary_sink, bool in_passing) {
     const bool near = shm_.poll([&](const Fragment& fragment) {
       return sink(Fragment{neighbours_[fragment.peer], fragment.header, fragment.data, fragment.length});
     });
     // Polling a fabric can take a system call, which a message that has just come need not wait for.
-    return (near && ++skips_ % 8 != 0) || fabric_->poll(wary_sink) || near;
+    return (near && ++skips_ % 8 != 0) || fabric_->poll(wary_sink, in_passing) || near;
   }
 
   Shm shm_;
