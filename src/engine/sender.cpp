@@ -6,6 +6,7 @@ namespace skein::engine {
 namespace {
 
 using Stage = Send::Stage;
+using transport::Pace;
 using transport::Shm;
 
 /// A stream pauses after this many fragments, so that the rank gets to receive too.
@@ -18,10 +19,6 @@ Sender::Sender(transport::Transport& transport, Chain<Join>& ready, const transp
     : transport_(transport),
       ready_(ready),
       eager_limit_(settings.eager_limit),
-      // Over TCP, a handshake costs as much as copying that much twice.
-      remote_eager_limit_(transport.fabric() != nullptr && transport.fabric()->over_tcp()
-                              ? std::min<std::int64_t>(3 * eager_limit_, 1 << 23)
-                              : eager_limit_),
       at_once_limit_(std::min<std::int64_t>(eager_limit_, Shm::medium_fragment)),
       flows_(members.size()),
       own_(transport.position(members.own)) {}
@@ -212,13 +209,10 @@ void Sender::note_verdict(std::uint32_t token, bool in_use) {
 
 bool Sender::open(Send& send) {
   const std::size_t size = send.buffer.size;
-  const bool small =
-      static_cast<std::int64_t>(size) <= (transport_.remote(send.peer) ? remote_eager_limit_ : eager_limit_);
+  const bool small = static_cast<std::int64_t>(size) <= eager_limit_;
   // A head start keeps both sides copying until the `go` is back. Behind other streams there is no such gap.
   const bool leads = !small && eager_limit_ >= 0 && offered_.empty() && transport_.has_room(send.peer, send.fragment);
-  send.pushed = small   ? size
-                : leads ? std::min(size, transport::Transport::largest_fragment / send.fragment * send.fragment)
-                        : 0;
+  send.pushed = small ? size : leads ? transport_.head_start(send.peer, size, send.fragment) : 0;
   const bool eager = small && !send.synchronous;
   if (!(eager ? send_fragment(send, with_kind(send.envelope, Kind::eager, size), size) : offer(send))) {
     return false;
@@ -240,7 +234,10 @@ bool Sender::offer(Send& send) {
     transport_.fabric()->lend(send.peer, offer.token, {body.data, body.size}, about(offer.token, Kind::shipped));
   }
   const Header header = with_kind(send.envelope, Kind::offer, send.pushed);
-  if (!transport_.try_send(send.peer, header, bytes_of(&offer), 0, sizeof offer)) {
+  // An offer whose answer is needed for the rest goes ahead by itself.
+  const bool whole = send.pushed == body.size && body.size > 0;
+  if (!transport_.try_send(send.peer, header, bytes_of(&offer), 0, sizeof offer,
+                           whole ? Pace::with_next : Pace::soon)) {
     take_back(send.peer, offer.token);
     return false;
   }

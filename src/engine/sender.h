@@ -20,7 +20,8 @@ class Sender {
   /// Sends a standard-mode message that is one fragment, if nothing is ahead of it and it can go now.
   bool try_at_once(int peer, const Header& envelope, const Buffer& buffer) {
     return static_cast<std::int64_t>(buffer.size) <= at_once_limit_ && !flows_[peer].busy &&
-           transport_.try_send(peer, with_kind(envelope, Kind::eager, buffer.size), buffer, 0, buffer.size, false);
+           transport_.try_send(peer, with_kind(envelope, Kind::eager, buffer.size), buffer, 0, buffer.size,
+                               transport::Pace::at_once);
   }
 
   void start(Send& send, Join& join);
@@ -82,7 +83,6 @@ class Sender {
   transport::Transport& transport_;
   Chain<Join>& ready_;
   std::int64_t eager_limit_;
-  std::int64_t remote_eager_limit_;
   std::int64_t at_once_limit_;
   std::vector<Flow> flows_;
   std::vector<int> busy_;  // The peers that are held, or for which something waits.

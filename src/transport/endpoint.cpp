@@ -204,11 +204,11 @@ bool Endpoint::may_wait() {
   return result != -FI_EAGAIN;
 }
 
-void Endpoint::shut() {
-  // A provider that binds regions to the endpoint may want those closed first.
+bool Endpoint::shut() {
   if (fid_ep* endpoint = endpoint_.release(); endpoint != nullptr && fi_close(&endpoint->fid) == -FI_EBUSY) {
     endpoint_.reset(endpoint);
   }
+  return endpoint_ == nullptr;
 }
 
 void Endpoint::check(int result, std::string_view action) const {

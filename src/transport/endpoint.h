@@ -55,8 +55,8 @@ class Endpoint {
   /// To be called before each wait for that. Returns false if there is something already.
   bool may_wait();
 
-  /// Takes back all operations, without ending them. Their regions must go after this, and before the endpoint does.
-  void shut();
+  /// Takes back all operations, without ending them. Returns false if the provider wants their regions closed first.
+  bool shut();
 
   /// Throws an error that says what a user can do about it.
   [[noreturn]] void fail_to(std::string_view action, int error) const;

@@ -43,14 +43,23 @@ Fabric::Fabric(const Members& members, const Settings& settings, Doorbell& doorb
     members.publish(endpoint_->card());
     courier_ = std::make_unique<Courier>(mutex_, [this] { return make_round(); });
   } catch (...) {
-    endpoint_->shut();
+    shut();
     throw;
   }
 }
 
 Fabric::~Fabric() {
   courier_ = nullptr;
-  endpoint_->shut();
+  shut();
+}
+
+void Fabric::shut() {
+  shut_ = true;
+  // Regions outlive their operations, unless they are bound to the endpoint and keep it open.
+  if (!endpoint_->shut()) {
+    std::for_each(errands_.begin(), errands_.end(), [](Errand& errand) { errand.region = nullptr; });
+    endpoint_->shut();
+  }
 }
 
 Fabric::Link& Fabric::link_to(int peer) {
@@ -84,26 +93,32 @@ void Fabric::retire(Errand& errand) {
 // Sending
 
 bool Fabric::try_send(int peer, const Header& header, const Buffer& data, std::size_t offset, std::size_t length,
-                      bool may_batch) {
+                      Pace pace) {
   const std::lock_guard locked(mutex_);
   bool taken = shut_;
   deferring_faults([&] {
     Link& link = link_to(peer);
     const std::size_t room = packet::room_for(length);
     const bool batch = room <= packet::small / 2 && in_burst(link);
-    if (batch && !may_batch) {
+    if (batch && pace == Pace::at_once) {
       return;
     }
     if (!link.takes(room) && (!link.unsent.empty() || !has_room(link))) {
       see_off(link);
     }
     taken = link.lost || link.takes(room) || has_room(link);
-    if (taken && !link.lost) {
-      append(link, header, data, offset, length);
+    if (!taken || link.lost) {
+      return;
+    }
+    if (pace == Pace::with_next && !link.takes(room)) {
+      open_packet(link, true);
+    }
+    append(link, header, data, offset, length);
+    if (pace != Pace::with_next) {
       dispatch(link, batch);
     }
   });
-  return taken;
+  return taken && fault_ == nullptr;
 }
 
 bool Fabric::in_burst(const Link& link) const {
@@ -137,21 +152,25 @@ bool Fabric::has_room(const Link& link) const {
   return link.outgoing < (sending_ < many_sends ? window_ : 1);
 }
 
+void Fabric::open_packet(Link& link, bool large) {
+  std::vector<Errand*>& spare = spare_[large ? 1 : 0];
+  if (spare.empty()) {
+    endpoint_->enroll(*spare.emplace_back(&new_errand(large ? packet::large : packet::small)), true);
+  }
+  Errand& fresh = *spare.back();
+  spare.pop_back();
+  const packet::Head head{members_.secret, static_cast<std::uint32_t>(members_.own), link.numbered++};
+  std::memcpy(fresh.data, &head, sizeof head);
+  fresh.length = sizeof head;
+  fresh.role = Errand::Role::outbound;
+  queue(link, fresh);
+  link.open = &fresh;
+}
+
 void Fabric::append(Link& link, const Header& header, const Buffer& data, std::size_t offset, std::size_t length) {
   const std::size_t room = packet::room_for(length);
   if (!link.takes(room)) {
-    const bool large = sizeof(packet::Head) + room > packet::small;
-    std::vector<Errand*>& spare = spare_[large ? 1 : 0];
-    if (spare.empty()) {
-      endpoint_->enroll(*spare.emplace_back(&new_errand(large ? packet::large : packet::small)), true);
-    }
-    Errand& fresh = *spare.back();
-    spare.pop_back();
-    fresh.role = Errand::Role::outbound;
-    const packet::Head head{members_.secret, static_cast<std::uint32_t>(members_.own), link.numbered++};
-    std::memcpy(fresh.data, &head, fresh.length = sizeof head);
-    queue(link, fresh);
-    link.open = &fresh;
+    open_packet(link, sizeof(packet::Head) + room > packet::small);
   }
   packet::write_fragment(link.open->data + link.open->length, header, data, offset, length);
   link.open->length += room;

@@ -23,6 +23,13 @@ namespace skein::transport {
 class Courier;
 class Endpoint;
 
+/// When a fragment has to go. One that follows another closely is best kept in a batch until the next `poll`.
+enum class Pace {
+  at_once,    ///< It is refused instead.
+  soon,       ///< It may be kept.
+  with_next,  ///< The caller is about to send another, which may be long.
+};
+
 /// One rank's end of one channel through libfabric. It delivers fragments reliably, in order for each pair of ranks,
 /// and waits for nothing but a peer's card. What it has accepted goes out even if the program calls it no more.
 ///
@@ -37,10 +44,8 @@ class Fabric {
   Fabric(const Members& members, const Settings& settings, Doorbell& doorbell);
   ~Fabric();
 
-  /// As `Shm::try_send`. A fragment that follows another closely waits in a batch for the next `poll`, or is refused if
-  /// it may not.
-  bool try_send(int peer, const Header& header, const Buffer& data, std::size_t offset, std::size_t length,
-                bool may_batch);
+  /// As `Shm::try_send`.
+  bool try_send(int peer, const Header& header, const Buffer& data, std::size_t offset, std::size_t length, Pace pace);
   bool over_tcp() const;
   bool has_batch(int peer);
   bool has_room(int peer);
@@ -77,11 +82,13 @@ class Fabric {
   // All of these need the mutex.
   template <class Work>
   void deferring_faults(Work work);
+  void shut();
   Link& link_to(int peer);
   Errand& new_errand(std::size_t capacity);
   void retire(Errand& errand);
   bool has_room(const Link& link) const;
   bool in_burst(const Link& link) const;
+  void open_packet(Link& link, bool large);
   void append(Link& link, const Header& header, const Buffer& data, std::size_t offset, std::size_t length);
   void dispatch(Link& link, bool batch);
   void queue(Link& link, Errand& errand);

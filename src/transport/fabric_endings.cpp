@@ -74,8 +74,7 @@ void Fabric::abandon(const std::vector<bool>& lost) {
   deferring_faults([&] {
     // Some of them may be alive, and only this is sure to stop what they have begun to send or to take.
     if (std::find(lost.begin(), lost.end(), false) == lost.end()) {
-      shut_ = true;
-      return endpoint_->shut();
+      return shut();
     }
     bool news = false;
     for (int peer = 0; peer < members_.size(); ++peer) {

@@ -31,4 +31,10 @@ std::size_t Transport::fragment_length(int peer, const Buffer& message) const {
   return std::min((message.size / fragments + cpu::line) & ~(cpu::line - 1), most);
 }
 
+std::size_t Transport::head_start(int peer, std::size_t size, std::size_t fragment) const {
+  // Over TCP, to wait for the answer would cost more than to copy this much twice.
+  const bool whole = remote(peer) && fabric_->over_tcp() && size <= 3 * largest_fragment;
+  return whole ? size : std::min(size, largest_fragment / fragment * fragment);
+}
+
 }  // namespace skein::transport

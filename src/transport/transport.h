@@ -26,14 +26,13 @@ class Transport {
   int position(int peer) const { return fabric_ == nullptr ? peer : positions_[peer]; }
   bool remote(int peer) const { return position(peer) < 0; }
 
-  /// Sends `length` bytes of `data`, from `offset` on. Returns false, having sent nothing, if there is no room, or if
-  /// the fragment would join a batch and may not.
+  /// Sends `length` bytes of `data`, from `offset` on. Returns false, having sent nothing, if it cannot keep that pace.
   bool try_send(int peer, const Header& header, const Buffer& data, std::size_t offset, std::size_t length,
-                bool may_batch = true) {
+                Pace pace = Pace::soon) {
     if (fabric_ != nullptr) [[unlikely]] {
       if (remote(peer)) {
         // Copies, so that the originals can stay in registers.
-        return fabric_->try_send(peer, Header{header}, Buffer{data}, offset, length, may_batch);
+        return fabric_->try_send(peer, Header{header}, Buffer{data}, offset, length, pace);
       }
       peer = positions_[peer];
     }
@@ -48,6 +47,8 @@ class Transport {
   }
   /// The length of the fragments into which `message` is best cut.
   std::size_t fragment_length(int peer, const Buffer& message) const;
+  /// How much of a large message is worth pushing before its receiver answers.
+  std::size_t head_start(int peer, std::size_t size, std::size_t fragment) const;
   /// See `Shm::fitting`.
   std::size_t fitting(int peer, std::size_t length, bool urgent) {
     return remote(peer) ? length : shm_.fitting(position(peer), length, urgent);

@@ -19,7 +19,7 @@ endfunction()
 # api_test(<abi> <ranks> <variant> [<VARIABLE=value>...]), with the options of mpirun in `mapping`
 function(api_test abi ranks variant)
   set(name api.${abi}.${ranks}.${variant})
-  add_test(NAME ${name} COMMAND ${PROJECT_BINARY_DIR}/bin/mpirun -n ${ranks} ${mapping} $<TARGET_FILE:api_${abi}>)
+  add_test(NAME ${name} COMMAND ${ISOLATED} ${PROJECT_BINARY_DIR}/bin/mpirun -n ${ranks} ${mapping} $<TARGET_FILE:api_${abi}>)
   set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT "${ARGN}")
 endfunction()
 
@@ -49,6 +49,17 @@ unset(mapping)
 foreach(ranks RANGE 1 17)
   api_test(standard ${ranks} only_collectives GTEST_FILTER=Collectives.*)
 endforeach()
+
+add_dependencies(api_standard strict_fabric)
+set(over_tcp SKEIN_TRANSPORT=ofi SKEIN_PROVIDER=tcp)
+api_test(standard 2 ofi SKEIN_TRANSPORT=ofi)
+api_test(standard 5 ofi ${over_tcp})
+api_test(standard 3 ofi.threads ${over_tcp} TEST_THREADS=1)
+api_test(standard 2 ofi.rendezvous ${over_tcp} SKEIN_EAGER_LIMIT=-1 SKEIN_SPIN_US=0 SKEIN_YIELD_US=0)
+api_test(standard 3 ofi.strict SKEIN_TRANSPORT=ofi SKEIN_PROVIDER=cxi ${STRICT_FABRIC})
+if(SKEIN_TEST_LIBFABRIC)
+  api_test(standard 3 ofi.other_libfabric ${over_tcp} LD_LIBRARY_PATH=${SKEIN_TEST_LIBFABRIC})
+endif()
 
 # Programs built against the other MPIs are not sanitized, and so cannot load a library that is.
 if(SKEIN_SANITIZE)

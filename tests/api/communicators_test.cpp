@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "api/checks.h"
+#include "support/messages.h"
 
 namespace checks::communicators {
 namespace {
@@ -146,13 +147,19 @@ TEST(Communicators, RepeatedCreationsWithOneTagDoNotMix) {
   }
 }
 
+/// Those of `ranks` that are on this rank's node, of which each has its own when the network is forced.
+Ints node_mates(Ints ranks) {
+  std::erase_if(ranks, [](int rank) { return messages::setting_is("SKEIN_TRANSPORT", "ofi") && rank != world_rank(); });
+  return ranks;
+}
+
 TEST(Communicators, RanksOfOneMachineShareMemory) {
   expect_members(Comm(MPI_Comm_split_type, MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, -world_rank(), MPI_INFO_NULL),
-                 sequence(world_size() - 1, -1, -1));
+                 node_mates(sequence(world_size() - 1, -1, -1)));
   const bool stays_out = world_rank() == 0;
   const Comm rest(MPI_Comm_split_type, MPI_COMM_WORLD, stays_out ? MPI_UNDEFINED : MPI_COMM_TYPE_SHARED, 0,
                   MPI_INFO_NULL);
-  EXPECT_EQ(rest.null() ? Ints{} : heard_on(rest), stays_out ? Ints{} : sequence(1, world_size()));
+  EXPECT_EQ(rest.null() ? Ints{} : heard_on(rest), stays_out ? Ints{} : node_mates(sequence(1, world_size())));
 }
 
 #if defined(OPEN_MPI)
@@ -171,13 +178,15 @@ TEST(Communicators, HardwareSplitsFollowTheResourceNamed) {
   const auto split = [](int type, const Pairs& hints) {
     return Comm(MPI_Comm_split_type, MPI_COMM_WORLD, type, 0, info_with(hints));
   };
-  expect_members(split(MPI_COMM_TYPE_HW_GUIDED, {{"mpi_hw_resource_type", "mpi_shared_memory"}}), everyone());
+  expect_members(split(MPI_COMM_TYPE_HW_GUIDED, {{"mpi_hw_resource_type", "mpi_shared_memory"}}),
+                 node_mates(everyone()));
   EXPECT_TRUE(split(MPI_COMM_TYPE_HW_GUIDED, {{"mpi_hw_resource_type", "teapot"}}).null());
   EXPECT_TRUE(split(MPI_COMM_TYPE_HW_GUIDED, {}).null());
   const Comm lower = split(MPI_COMM_TYPE_HW_UNGUIDED, {});
   EXPECT_TRUE(lower.null() || size_of(lower) < world_size());
 #if MPI_VERSION >= 5
-  expect_members(split(MPI_COMM_TYPE_RESOURCE_GUIDED, {{"mpi_hw_resource_type", "hwloc://Machine"}}), everyone());
+  expect_members(split(MPI_COMM_TYPE_RESOURCE_GUIDED, {{"mpi_hw_resource_type", "hwloc://Machine"}}),
+                 node_mates(everyone()));
   expect_members(split(MPI_COMM_TYPE_RESOURCE_GUIDED, {{"mpi_pset_name", "mpi://WORLD"}}), everyone());
   expect_members(split(MPI_COMM_TYPE_RESOURCE_GUIDED, {{"mpi_pset_name", "mpi://SELF"}}), {world_rank()});
 #endif

@@ -216,7 +216,8 @@ TEST(Flow, OfferedSendIsCancelledWhileItsReceiverStaysOutsideTheLibrary) {
 #if MPI_VERSION >= 5
 bool plain_variant() {
   for (char** entry = environ; *entry != nullptr; ++entry) {
-    for (const char* name : {"SKEIN_EAGER", "SKEIN_RING", "SKEIN_CROSS", "SKEIN_SPIN", "SKEIN_COLL", "TEST_THREADS"}) {
+    for (const char* name :
+         {"SKEIN_EAGER", "SKEIN_RING", "SKEIN_CROSS", "SKEIN_SPIN", "SKEIN_COLL", "SKEIN_PROV", "TEST_THREADS"}) {
       if (std::string_view(*entry).starts_with(name)) {
         return false;
       }

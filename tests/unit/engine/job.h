@@ -5,9 +5,11 @@
 
 #include <deque>
 #include <functional>
+#include <random>
 #include <thread>
 
 #include "engine/context.h"
+#include "support/cards.h"
 #include "support/noise.h"
 
 namespace skein::engine {
@@ -17,7 +19,13 @@ inline Settings default_settings() {
   for (const Setting& setting : all_settings()) {
     settings.*setting.value = setting.standard;
   }
+  settings.provider = Settings::from_environment().provider;
   return settings;
+}
+
+/// Ranks are dealt to this many nodes in turn.
+inline int default_nodes() {
+  return Settings::from_environment().force_ofi ? 3 : 1;
 }
 
 /// A send or a receive, with its own memory.
@@ -61,6 +69,7 @@ class Rank {
   }
 
   void wait(Transfer& transfer) { engine_.wait(channel(), transfer.join); }
+  void flush() { engine_.flush(); }
   bool progress(bool blocked = false) { return engine_.progress_everywhere(blocked); }
 
   void send_and_wait(std::string bytes, int to, int tag) {
@@ -81,22 +90,23 @@ class Rank {
   Context world_;
 };
 
-/// Several ranks in one process, over one shared mapping.
+/// Several ranks in one process, with one mapping for each node.
 class Job {
  public:
-  Job(int size, const Settings& settings) : places_(size) {
-    Setup setup{.job = {.places = places_, .crowded = size > 3}, .settings = settings};
-    setup.abort = [](std::string_view reason) { ADD_FAILURE() << reason; };
-    bytes_ = setup.shared_bytes();
-    shared_ = mmap(nullptr, bytes_, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    for (setup.job.own = 0; setup.job.own < size; ++setup.job.own) {
-      setup.seed = ContextId{}.derive(setup.job.own).value;
-      ranks_.emplace_back(setup, static_cast<std::byte*>(shared_));
+  Job(int size, const Settings& settings, int nodes = default_nodes()) : places_(size) {
+    for (int rank = 0; rank < size; ++rank) {
+      places_[rank].node = rank % nodes;
     }
-  }
-  ~Job() {
-    ranks_.clear();
-    munmap(shared_, bytes_);
+    for (int rank = 0; rank < size; ++rank) {
+      Setup setup{
+          .job = cards_.members(places_, rank), .seed = ContextId{seed_}.derive(rank).value, .settings = settings};
+      setup.job.crowded = size > 3;
+      setup.abort = [](std::string_view reason) { ADD_FAILURE() << reason; };
+      if (const std::size_t bytes = setup.shared_bytes(); rank < nodes) {
+        shared_.emplace_back(mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0), bytes);
+      }
+      ranks_.emplace_back(setup, shared_[rank % nodes].data());
+    }
   }
 
   Rank& operator[](int rank) { return ranks_[rank]; }
@@ -127,8 +137,9 @@ class Job {
 
  private:
   std::vector<Place> places_;
-  std::size_t bytes_;
-  void* shared_;
+  std::uint64_t seed_ = std::random_device()();  // Bells are named after it.
+  support::Cards cards_;
+  std::vector<Mapping> shared_;
   std::deque<Rank> ranks_;
 };
 

@@ -186,7 +186,7 @@ TEST(Traffic, KeepsEachSendersOrderWithMorePeersThanLanes) {
 }
 
 TEST(Traffic, RankThatNeverReadsDoesNotStopSendsToTheOthers) {
-  Job job(3, default_settings());
+  Job job(3, default_settings(), 1);
   std::deque<Transfer> stuck(40);
   for (Transfer& transfer : stuck) {
     transfer.bytes = noise(60000, 1);
