@@ -111,7 +111,7 @@ ROWS = [
     *rows("rma", "rma.fetch_allocated", "Fetch_and_op and flush, allocated", [1], 3),
     *rows("rma", "rma.accumulate", "Lock, accumulate, unlock, {} B", [800, 24_000], 1),
     *rows("rma", "rma.allocate", "Win_allocate and free, {} B", [4096, 1_000_000], 2),
-    *rows("file", "file.write_all", "File_write_all of 32 MB in blocks of {} B", [16, 100], 2, milliseconds=200),
+    *rows("file", "file.write_all", "File_write_all of 32 MB in blocks of {} B", [64, 300], 2, milliseconds=200),
     *rows("file", "file.write_all", "File_write_all of 32 MB in blocks of {} B", [100_000, 1 << 20], 1,
           milliseconds=200),
     *rows("threads", "threads.one_thread", "1 thread, {} B, each", [8, 20], 2),

@@ -10,7 +10,7 @@ enum { FILE_BYTES = 32 << 20 };
 typedef int Write(MPI_File, MPI_Offset, const void*, int, MPI_Datatype, MPI_Status*);
 typedef int Read(MPI_File, MPI_Offset, void*, int, MPI_Datatype, MPI_Status*);
 
-static MPI_File open_interleaved(int size, int blocks) {
+static MPI_File open_interleaved(int size, int blocks, const Byte* old) {
   int owner = getpid();
   MPI_Bcast(&owner, 1, MPI_INT, 0, MPI_COMM_WORLD);
   const char* folder = getenv("TMPDIR");
@@ -19,6 +19,8 @@ static MPI_File open_interleaved(int size, int blocks) {
   MPI_File file = MPI_FILE_NULL;
   MPI_File_set_errhandler(MPI_FILE_NULL, MPI_ERRORS_ARE_FATAL);
   MPI_File_open(MPI_COMM_WORLD, path, MPI_MODE_CREATE | MPI_MODE_RDWR | MPI_MODE_DELETE_ON_CLOSE, MPI_INFO_NULL, &file);
+  // The pages of the file are there before the timing starts.
+  MPI_File_write_at(file, (MPI_Offset)size * blocks * rank, old, size * blocks, MPI_BYTE, MPI_STATUS_IGNORE);
   MPI_Datatype own = MPI_DATATYPE_NULL;
   MPI_Type_vector(blocks, size, size * ranks, MPI_BYTE, &own);
   MPI_Type_commit(&own);
@@ -31,11 +33,13 @@ static MPI_File open_interleaved(int size, int blocks) {
 static void time_file(Write* put, Read* get, bool reading, int size, int iterations) {
   const int blocks = FILE_BYTES / ranks / size;
   const int bytes = blocks * size;
-  MPI_File file = open_interleaved(size, blocks);
   Byte* out = filled_buffer(SEND, bytes, rank);
   Byte* in = filled_buffer(RECEIVE, bytes, rank + ranks);
-  mark(out, bytes, REUSED, 0);
-  MPI_File_write_at_all(file, 0, out, bytes, MPI_BYTE, MPI_STATUS_IGNORE);
+  MPI_File file = open_interleaved(size, blocks, in);
+  if (reading) {
+    mark(out, bytes, REUSED, 0);
+    MPI_File_write_at_all(file, 0, out, bytes, MPI_BYTE, MPI_STATUS_IGNORE);
+  }
   start_timer();
   for (int i = 1; i <= iterations; i++) {
     if (reading) {

@@ -109,7 +109,7 @@ Ref<File> File::open(Comm& comm, std::string_view name, Mode mode, const attr::I
   } found{};
   file->together([&] {
     if (file->rank() == 0) {
-      file->storage_.emplace(path, flags_for(mode, true, path), file->hints_.permissions);
+      file->storage_.emplace(path, flags_for(mode, true, path), file->hints_.permissions, file->one_node_);
       found.start = mode.has(Mode::append) ? file->storage_->size() : 0;
       // Across nodes a counter takes a thread, which most programs would never have a use for.
       if (!file->one_node_ && file->storage_->regular() && ::access(folder.c_str(), W_OK) == 0) {
@@ -120,7 +120,7 @@ Ref<File> File::open(Comm& comm, std::string_view name, Mode mode, const attr::I
   found = file->of_first_rank(found);
   file->together([&] {
     if (file->rank() != 0) {
-      file->storage_.emplace(path, flags_for(mode, false, path), 0);
+      file->storage_.emplace(path, flags_for(mode, false, path), 0, file->one_node_);
     }
   });
   file->pointer_ = found.start;

@@ -34,7 +34,7 @@ std::int64_t SharedPointer::take(std::int64_t etypes) {
 
 std::int64_t SharedPointer::add_in_side_file(std::int64_t etypes) {
   if (const std::lock_guard locked(opening_); !side_) {
-    side_.emplace(side_path_, O_RDWR | O_CREAT | O_NOFOLLOW, 0600);
+    side_.emplace(side_path_, O_RDWR | O_CREAT | O_NOFOLLOW, 0600, false);
   }
   std::int64_t count = 0;
   const Buffer stored = bytes_of(&count);

@@ -3,13 +3,11 @@
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <sys/stat.h>
-#include <sys/uio.h>
 #include <sys/vfs.h>
 
-#include <array>
 #include <cerrno>
-#include <climits>
 #include <cstring>
+#include <optional>
 
 #include "base/error.h"
 
@@ -38,10 +36,11 @@ auto insist(const char* action, const std::string& path, Call call) {
   return result;
 }
 
-/// Whether all who write to the file share one cache of its pages. Elsewhere a mapped page is written back whole.
+/// Whether the file system is this machine's own, so that locks are cheap.
 bool is_local(int descriptor) {
-  constexpr std::uint32_t kinds[] = {TMPFS_MAGIC,       EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC,
-                                     BTRFS_SUPER_MAGIC, F2FS_SUPER_MAGIC, OVERLAYFS_SUPER_MAGIC};
+  constexpr std::uint32_t zfs = 0x2fc12fc1;
+  constexpr std::uint32_t kinds[] = {
+      TMPFS_MAGIC, EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC, BTRFS_SUPER_MAGIC, F2FS_SUPER_MAGIC, OVERLAYFS_SUPER_MAGIC, zfs};
   struct statfs system {};
   return ::fstatfs(descriptor, &system) == 0 &&
          std::count(kinds, std::end(kinds), static_cast<std::uint32_t>(system.f_type)) != 0;
@@ -62,9 +61,9 @@ std::span<const Stripe> take_cluster(std::span<const Stripe>& stripes) {
 
 }  // namespace
 
-Storage::Storage(std::string path, int flags, mode_t permissions) : path_(std::move(path)) {
+Storage::Storage(std::string path, int flags, mode_t permissions, bool one_node) : path_(std::move(path)) {
   const auto open_with = [&](int how) { return ::open(path_.c_str(), how | O_CLOEXEC | O_NOCTTY, permissions); };
-  // Only a file that can be read can be mapped.
+  // Only a file that can be read can be sieved.
   descriptor_ = Descriptor((flags & O_ACCMODE) == O_WRONLY ? open_with((flags & ~O_ACCMODE) | O_RDWR) : -1);
   const bool readable = descriptor_ || (flags & O_ACCMODE) != O_WRONLY;
   if (!descriptor_) {
@@ -76,7 +75,8 @@ Storage::Storage(std::string path, int flags, mode_t permissions) : path_(std::m
     fail_on("open", path_, EISDIR);
   }
   regular_ = S_ISREG(facts.st_mode);
-  mappable_ = regular_ && readable && is_local(descriptor_.get());
+  local_ = regular_ && is_local(descriptor_.get());
+  sieves_ = local_ && readable && one_node;  // Other nodes may mount this one's disk, and take no locks.
 }
 
 void Storage::close() {
@@ -118,6 +118,10 @@ std::int64_t Storage::read(std::int64_t offset, std::byte* to, std::int64_t leng
   return done;
 }
 
+void Storage::read_padded(std::int64_t offset, std::byte* to, std::int64_t length) const {
+  std::fill(to + read(offset, to, length), to + length, std::byte{0});
+}
+
 void Storage::write(std::int64_t offset, const std::byte* from, std::int64_t length) const {
   for (std::int64_t done = 0, step = 0; done < length; done += step) {
     step =
@@ -153,75 +157,55 @@ std::int64_t Storage::read(std::span<const Stripe> stripes, std::byte* to) const
 }
 
 void Storage::write(std::span<const Stripe> stripes, const std::byte* from) const {
+  Room room;
   while (!stripes.empty()) {
     const std::span<const Stripe> cluster = take_cluster(stripes);
-    const bool written = mappable_ && write_mapped(cluster, from);
+    const Range range{cluster.front().offset, cluster.back().end()};
+    const std::int64_t width = range.end - range.first;
+    std::optional<Claim> claim;
+    if (local_) {
+      claim.emplace(*this, range, Direction::write);
+    }
+    const bool sieves = sieves_ && width != cluster.front().size;
+    std::byte* image = sieves ? room.of(width) : nullptr;
+    if (sieves) {
+      read_padded(range.first, image, width);
+    }
     for (const Stripe& stripe : cluster) {
-      for (std::int64_t i = 0; !written && i < stripe.count; ++i) {
+      if (sieves) {
+        stripe.copy(Direction::write, image + (stripe.offset - range.first), const_cast<std::byte*>(from),
+                    stripe.bytes());
+      }
+      for (std::int64_t i = 0; !sieves && i < stripe.count; ++i) {
         write(stripe.offset + i * stripe.stride, from + i * stripe.size, stripe.size);
       }
       from += stripe.bytes();
     }
-  }
-}
-
-/// Stores many small pieces with few system calls, through a mapping. The kernel does the copying, so that a full disk
-/// raises no signal. Returns false if that does not pay or does not work.
-bool Storage::write_mapped(std::span<const Stripe> cluster, const std::byte* from) const {
-  constexpr std::int64_t fewest_pieces = 32;
-  constexpr std::int64_t longest_pitch = 1024;
-  std::int64_t pieces = 0;
-  std::int64_t bytes = 0;
-  for (const Stripe& stripe : cluster) {
-    pieces += stripe.count;
-    bytes += stripe.bytes();
-  }
-  const std::int64_t end = cluster.back().end();
-  if (pieces < fewest_pieces || end - cluster.front().offset > pieces * longest_pitch) {
-    return false;
-  }
-  write(end - 1, from + bytes - 1, 1);  // A mapping cannot make the file longer.
-  const std::int64_t first = cluster.front().offset & -std::int64_t{::getpagesize()};
-  void* pages = ::mmap(nullptr, end - first, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor_.get(), first);
-  if (pages == MAP_FAILED) {
-    return false;
-  }
-  const Mapping image(pages, end - first);
-#ifdef MADV_POPULATE_WRITE
-  ::madvise(pages, image.size(), MADV_POPULATE_WRITE);
-#endif
-  const pid_t self = ::getpid();
-  std::array<iovec, IOV_MAX> targets;
-  std::size_t used = 0;
-  iovec source{const_cast<std::byte*>(from), 0};
-  for (const Stripe& stripe : cluster) {
-    for (std::int64_t i = 0; i < stripe.count; ++i) {
-      targets[used++] = {image.data() + (stripe.offset - first) + i * stripe.stride, std::size_t(stripe.size)};
-      source.iov_len += stripe.size;
-      if (--pieces == 0 || used == targets.size()) {
-        if (::process_vm_readv(self, targets.data(), std::exchange(used, 0), &source, 1, 0) != source.iov_len) {
-          return false;
-        }
-        source = {static_cast<std::byte*>(source.iov_base) + source.iov_len, 0};
-      }
+    if (sieves) {
+      write(range.first, image, width);
     }
   }
-  return true;
 }
 
 Storage::Claim::Claim(const Storage& storage, Range range, Direction direction)
-    : storage_(storage), among_threads_(storage.claims_) {
-  struct flock lock {};
-  lock.l_type = direction == Direction::read ? F_RDLCK : F_WRLCK;
-  lock.l_start = range.first;
-  lock.l_len = range.end - range.first;
-  insist("lock", storage.path_, [&] { return ::fcntl(storage.descriptor_.get(), F_OFD_SETLKW, &lock); });
+    : storage_(storage), among_threads_(storage.claims_), outermost_(!storage.claimed_) {
+  if (outermost_) {
+    struct flock lock {};
+    lock.l_type = direction == Direction::read ? F_RDLCK : F_WRLCK;
+    lock.l_start = range.first;
+    lock.l_len = range.end - range.first;
+    insist("lock", storage.path_, [&] { return ::fcntl(storage.descriptor_.get(), F_OFD_SETLKW, &lock); });
+    storage.claimed_ = true;
+  }
 }
 
 Storage::Claim::~Claim() {
-  struct flock everything {};
-  everything.l_type = F_UNLCK;
-  ::fcntl(storage_.descriptor_.get(), F_OFD_SETLK, &everything);
+  if (outermost_) {
+    struct flock everything {};
+    everything.l_type = F_UNLCK;
+    ::fcntl(storage_.descriptor_.get(), F_OFD_SETLK, &everything);
+    storage_.claimed_ = false;
+  }
 }
 
 }  // namespace skein::io

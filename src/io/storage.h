@@ -16,11 +16,14 @@ struct Range {
 };
 
 /// A file as the system offers it to one process. Short and interrupted calls are resumed, and a failure throws the
-/// class that fits, with the path and the reason. A write stores no byte but those it was given, so it needs no lock.
+/// class that fits, with the path and the reason.
+///
+/// On a local file system every write of stripes claims its range, so small ones can be *sieved*: read with their gaps,
+/// changed, and written back. Elsewhere locks are dear or missing, and each piece is written by itself.
 class Storage {
  public:
-  /// Takes the flags and permissions of `open`.
-  Storage(std::string path, int flags, mode_t permissions);
+  /// Takes the flags and permissions of `open`, and whether all ranks that open it are on this node.
+  Storage(std::string path, int flags, mode_t permissions, bool one_node);
   /// Reports what the system could not write earlier.
   void close();
   static void remove(const std::string& path);
@@ -36,10 +39,13 @@ class Storage {
   /// Both return how much came before the end of the file.
   std::int64_t read(std::int64_t offset, std::byte* to, std::int64_t length) const;
   std::int64_t read(std::span<const Stripe> stripes, std::byte* to) const;
+  /// What lies beyond the end reads as zeros.
+  void read_padded(std::int64_t offset, std::byte* to, std::int64_t length) const;
   void write(std::int64_t offset, const std::byte* from, std::int64_t length) const;
   void write(std::span<const Stripe> stripes, const std::byte* from) const;
 
   /// Keeps other claims, of any thread or process, off a range that is not empty. Readers may share one.
+  /// A thread may make further claims within its first.
   class Claim {
    public:
     Claim(const Storage& storage, Range range, Direction direction);
@@ -47,17 +53,18 @@ class Storage {
 
    private:
     const Storage& storage_;
-    std::lock_guard<std::mutex> among_threads_;
+    std::lock_guard<std::recursive_mutex> among_threads_;
+    bool outermost_;
   };
 
  private:
-  bool write_mapped(std::span<const Stripe> cluster, const std::byte* from) const;
-
   std::string path_;
   Descriptor descriptor_;
   bool regular_ = false;
-  bool mappable_ = false;
-  mutable std::mutex claims_;
+  bool local_ = false;
+  bool sieves_ = false;
+  mutable std::recursive_mutex claims_;
+  mutable bool claimed_ = false;
 };
 
 }  // namespace skein::io

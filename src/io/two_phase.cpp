@@ -43,7 +43,7 @@ class Window {
     const std::int64_t width = range.end - range.first;
     std::byte* image = image_.of(width);
     if (direction == Direction::read) {
-      std::fill(image + storage.read(range.first, image, width), image + width, std::byte{0});
+      storage.read_padded(range.first, image, width);
     }
     for (const Order& order : orders) {
       std::byte* stream = order.data.data;

@@ -205,6 +205,22 @@ TEST(Files, InterleavedWritersThatKnowNothingOfEachOtherLoseNoByte) {
   EXPECT_TRUE(path.contents() == all);
 }
 
+TEST(Files, AWriteWithGapsDoesNotUndoPlainWritesIntoThem) {
+  const Path path;
+  const File file(path, fresh, {}, MPI_COMM_SELF);
+  const int count = 300;
+  const std::string all = support::noise(count * world_size(), 2);
+  const Type mine = every(world_size(), MPI_CHAR);
+  file.view(world_rank(), MPI_CHAR, mine);
+  MPI_Barrier(MPI_COMM_WORLD);
+  for (int i = 0; i < count; ++i) {
+    const int at = world_rank() == 0 ? 0 : i;
+    succeeds(MPI_File_write_at(file, at, &all[at * world_size() + world_rank()], world_rank() == 0 ? count : 1, mine,
+                               MPI_STATUS_IGNORE));
+  }
+  EXPECT_TRUE(path.contents() == all);
+}
+
 TEST(Files, LongAccessesAreCutIntoPiecesThatFitTogether) {
   for (const int piece : {8, 1000, 70'000}) {
     const Path path;
