@@ -294,15 +294,15 @@ TEST(Files, NonblockingCollectivesWaitForNobodyAndKeepTheirOrder) {
   const File file(path, fresh, always_buffer);
   const Ints values = sequence(0, 64);
   Ints got(32, -1);
-  std::vector<MPI_Request> requests;
+  std::vector<MPI_Request> requests(5);
   file.view(4 * world_rank(), MPI_INT, every(world_size(), MPI_INT));
   // A rank starts only once the one before it has started all of its own.
   const int before = world_rank() == 0 ? MPI_PROC_NULL : previous_rank();
   succeeds(MPI_Recv(nullptr, 0, MPI_INT, before, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE));
   for (int i = 0; i < 4; ++i) {
-    requests.push_back(ask<MPI_Request>(MPI_File_iwrite_at_all, file, 0, &values[i], 32 - i, MPI_INT));
+    requests[i] = ask<MPI_Request>(MPI_File_iwrite_at_all, file, 0, &values[i], 32 - i, MPI_INT);
   }
-  requests.push_back(ask<MPI_Request>(MPI_File_iread_all, file, got.data(), 32, MPI_INT));
+  requests[4] = ask<MPI_Request>(MPI_File_iread_all, file, got.data(), 32, MPI_INT);
   succeeds(MPI_Send(nullptr, 0, MPI_INT, next_rank() == 0 ? MPI_PROC_NULL : next_rank(), 0, MPI_COMM_WORLD));
   succeeds(MPI_File_sync(file));
   succeeds(MPI_Waitall(requests.size(), requests.data(), MPI_STATUSES_IGNORE));

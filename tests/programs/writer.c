@@ -2,7 +2,6 @@
  *
  * Each rank writes COUNT ints to the file, interleaved with the others' in pieces of PIECE, and reads them back. It
  * prints "ok" or the error. ROUGH makes the system's calls short and interrupted. */
-#define _GNU_SOURCE
 #include <errno.h>
 #include <mpi.h>
 #include <stdio.h>
