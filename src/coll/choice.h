@@ -91,7 +91,9 @@ struct Allowed {
     const std::size_t limit = team.size == 2 ? rule.pair : rule.group;
     const bool fits_hall = layout->one_node && team.size > 1 && team.size <= Layout::widest;
     if (!only_messages && allowed.direct && fits_hall && (goal == Goal{} ? bytes : 0) < limit) {
-      return {Goal::direct, 0, bytes, team.run().hall(*layout, name)};
+      // Small nonblocking calls overlap as messages, but would take turns in a hall.
+      const bool overlaps = goal == Goal{} && team.run().takes_turns() && bytes <= (team.size == 2 ? 32 : 16 * kib);
+      return {Goal::direct, 0, bytes, overlaps ? nullptr : team.run().hall(*layout, name)};
     }
   }
   if (!only_messages) {

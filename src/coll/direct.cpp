@@ -226,8 +226,9 @@ Task reduce_whole(Team team, Hall& hall, const Reduction& reduction, const void*
   const std::int64_t most = fitting(reduction, Hall::capacity);
   const bool wants = root < 0 || root == team.rank;
   // Ranks that take turns on the cores come to the posts one after another, so most can copy an earlier one's result.
-  const bool shares = root < 0 && team.crowded() && most == reduction.count &&
-                      reduction.bytes() > transport::Notice::capacity && reduction.bytes() <= Hall::capacity / 2;
+  const std::size_t bytes = reduction.bytes();
+  const bool on_half_a_sheet = bytes > transport::Notice::capacity && bytes <= Hall::capacity / 2;
+  const bool shares = root < 0 && team.crowded() && on_half_a_sheet && bytes * (team.size - 2) > (8 << 10);
   const Combiner combine(team, reduction.of(wants ? most : 0), first);
   std::int64_t done = 0;
   do {

@@ -148,7 +148,7 @@ Task swap_slices(Team team, const Reduction& reduction, const void* in, void* ou
 Task directly(Team team, const Choice& choice, const Reduction& reduction, const void* in, void* out, int root) {
   const int first = root >= 0 && reduction.reduce.commutative() ? root : 0;
   // Slices take a second step, which is worth more reading where it costs a turn on a core.
-  const bool sliced = team.crowded() ? choice.bytes > (32 << 10) : choice.bytes * (team.size - 2) > (16 << 10);
+  const bool sliced = team.crowded() ? choice.bytes > (48 << 10) : choice.bytes * (team.size - 2) > (16 << 10);
   return direct::or_else(
       team, choice,
       [=, &reduction](Team on, Hall& hall) {
