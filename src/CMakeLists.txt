@@ -15,7 +15,7 @@ skein_module(topo comm)
 skein_module(rma boot comm)
 skein_module(io rma)
 skein_module(dpm boot comm)
-skein_module(runtime dpm)
+skein_module(runtime dpm rma)
 
 target_include_directories(skein_base SYSTEM PUBLIC $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
 

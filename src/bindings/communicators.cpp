@@ -223,8 +223,12 @@ int PMPI_Comm_free(MPI_Comm* comm) {
     return guarded([&] { out(comm, "comm"); });
   }
   return on_comm(*comm, [&](Comm& on) {
+    const bool joined = on.channel().joined();
     ready_to_free(on);
     take_back<Comm>(*comm);
+    if (joined) {
+      the_engine().drop_unused();
+    }
   });
 }
 SKEIN_EXPORT(MPI_Comm_free);

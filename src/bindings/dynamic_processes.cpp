@@ -108,7 +108,7 @@ int PMPI_Comm_accept(const char* port_name, MPI_Info info, int root, MPI_Comm co
   return joining(comm, root, newcomm, [&](Comm& on) {
     return dpm::unite(the_self(), on, root, [&] {
       const Clock::time_point deadline = deadline_of(info);
-      return the_self().talk_over(the_self().port(port_of(port_name))->accept(deadline));
+      return the_self().talk_over(the_self().port(port_of(port_name))->accept(on.channel(), deadline));
     });
   });
 }
@@ -118,7 +118,7 @@ int PMPI_Comm_connect(const char* port_name, MPI_Info info, int root, MPI_Comm c
   return joining(comm, root, newcomm, [&](Comm& on) {
     return dpm::unite(the_self(), on, root, [&] {
       const std::string name = port_of(port_name);
-      return the_self().talk_over(dpm::Port::call(on.engine(), name, deadline_of(info)));
+      return the_self().talk_over(dpm::Port::call(on.channel(), name, deadline_of(info)));
     });
   });
 }

@@ -48,7 +48,7 @@ void access(Window& window, Action action, const Buffer& origin, const Buffer& r
   Request* pending = nullptr;
   if (site.rank != proc_null) {
     const auto room = static_cast<std::size_t>(site.count * site.type.size());
-    const std::size_t bytes = action.carries(1) == 1 ? origin.size : room;
+    const std::size_t bytes = action.brings_values() ? origin.size : room;
     require_room(bytes, room, "target");
     require_room(action.fetches ? bytes : 0, result.size, "buffer for the result");
     pending = window.access(action, origin, result, site, bytes, request.has_value());
@@ -90,14 +90,15 @@ int accumulate(MPI_Win win, const LocalArguments& origin, const std::optional<Lo
       const Datatype& type = type_for(local.count, local.type);
       const Primitive* own = type.primitive();
       const Primitive* theirs = site.type.primitive();
-      if (own != theirs && own != nullptr && theirs != nullptr && own->representation != theirs->representation &&
-          local.count > 0 && action.op != static_cast<std::uint8_t>(BuiltinOp::replace)) [[unlikely]] {
+      const bool computes = action.brings_values() && action.op != static_cast<std::uint8_t>(BuiltinOp::replace);
+      if (computes && own != theirs && theirs != nullptr && local.count > 0 && type.size() > 0 &&
+          (own == nullptr || own->representation != theirs->representation)) [[unlikely]] {
         fail(Errc::type, "the target is of {}, but the buffer is of {}", std::string_view(theirs->name),
-             std::string_view(own->name));
+             std::string_view(own != nullptr ? own->name : "several types"));
       }
       return buffer_of(local.address, local.count, type);
     };
-    access(on, action, action.carries(1) > 0 ? alike(origin) : Buffer{}, result ? alike(*result) : Buffer{}, site,
+    access(on, action, action.brings_values() ? alike(origin) : Buffer{}, result ? alike(*result) : Buffer{}, site,
            request);
   };
   return on_window(win, body, call);

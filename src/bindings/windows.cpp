@@ -18,6 +18,10 @@ int make_window(Flavour flavour, void* base, MPI_Aint size, MPI_Aint disp_unit, 
     void*& allocated = flavour == Flavour::allocated || flavour == Flavour::shared
                            ? out(static_cast<void**>(baseptr), "baseptr")
                            : base;
+    // A window at MPI_BOTTOM is meaningful only if it reaches memory that can exist.
+    if (flavour == Flavour::created && base == nullptr && size > 0 && size <= 65536) {
+      fail(Errc::base, "base is a null pointer, but the size is {}", size);
+    }
     if (disp_unit <= 0) {
       fail(Errc::disp, "disp_unit is {}, but must be positive", disp_unit);
     }
@@ -227,17 +231,18 @@ int PMPI_Win_test(MPI_Win win, int* flag) {
 SKEIN_EXPORT(MPI_Win_test);
 
 int PMPI_Win_lock(int lock_type, int rank, int assertion, MPI_Win win) {
-  return on_target(win, rank, [&](Window& on) {
+  return on_window(win, [&](Window& on) {
     if (lock_type != abi::lock_exclusive && lock_type != abi::lock_shared) {
       fail(Errc::locktype, "lock_type is {}, which is no MPI_LOCK_ value", lock_type);
     }
-    on.lock(rank, lock_type == abi::lock_exclusive, asserts(assertion, abi::mode_no_check));
+    on.lock(destination_of(on.comm(), rank, "rank"), lock_type == abi::lock_exclusive,
+            asserts(assertion, abi::mode_no_check));
   });
 }
 SKEIN_EXPORT(MPI_Win_lock);
 
 int PMPI_Win_unlock(int rank, MPI_Win win) {
-  return on_target(win, rank, [&](Window& on) { on.unlock(rank); });
+  return on_window(win, [&](Window& on) { on.unlock(destination_of(on.comm(), rank, "rank")); });
 }
 SKEIN_EXPORT(MPI_Win_unlock);
 

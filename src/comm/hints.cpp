@@ -2,7 +2,6 @@
 
 #include <array>
 #include <bit>
-#include <cstdlib>
 
 #include "base/cpu.h"
 #include "base/error.h"
@@ -21,12 +20,12 @@ constexpr std::array<std::string_view, 5> assertions = {
 }  // namespace
 
 std::size_t alignment_in(const attr::Info& info) {
-  const std::string asked = info.get("mpi_minimum_memory_alignment").value_or("");
-  const std::size_t alignment = std::max<std::size_t>(std::strtoull(asked.c_str(), nullptr, 10), cpu::line);
-  if (!std::has_single_bit(alignment) || alignment > 1 << 30) {
+  const std::string asked = info.get("mpi_minimum_memory_alignment").value_or("1");
+  const int alignment = to_integer(asked).value_or(0);
+  if (alignment <= 0 || !std::has_single_bit(static_cast<unsigned>(alignment))) {
     fail(Errc::info_value, "mpi_minimum_memory_alignment is {}, but must be a power of two, up to 2^30", asked);
   }
-  return alignment;
+  return std::max<std::size_t>(alignment, cpu::line);
 }
 
 void Hints::update(const attr::Info& info) {

@@ -24,13 +24,6 @@ class Bond final : private Ground, public engine::Channel {
   Bond(engine::Engine& engine, Ground ground, Ref<Group> processes)
       : Ground(std::move(ground)), Channel(engine, roll, {memory.data(), neighbours}, 0, std::move(processes)) {}
 
-  bool prepare_to_sleep(std::vector<pollfd>& descriptors) override {
-    const bool quiet = Channel::prepare_to_sleep(descriptors);
-    const Locked locked(lifelines_lock_);
-    lifelines.add_descriptors(descriptors);
-    return quiet;
-  }
-
   void tend() override {
     std::unique_lock locked(lifelines_lock_);
     const std::vector<int> lost = lifelines.review();

@@ -1,63 +1,89 @@
 #include "dpm/lifelines.h"
 
-#include <cerrno>
+#include <fcntl.h>
 
-#include "boot/line.h"
+#include <cerrno>
 
 namespace skein::dpm {
 namespace {
 
+constexpr Clock::duration review_period = 20ms;
 /// What a member sent before it left may still be on the network.
 constexpr Clock::duration last_words = 1s;
 
-std::string local_name(std::uint64_t name) {
-  return text("skein-life-{:x}", name);
+flock lock_at(int position) {
+  return {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = position, .l_len = 1};
 }
 
 }  // namespace
 
-Lifelines::Lifelines(engine::Engine& engine, const std::string& host) : engine_(engine), contact_{boot::random_id()} {
-  listeners_[0] = listen_locally(local_name(contact_.name));
+Lifelines::Lifelines(engine::Engine& engine, const std::string& host) : engine_(engine) {
   if (!host.empty()) {
-    listeners_[1] = listen_tcp(engine.settings().ports);
-    contact_.port = SocketAddress::of(listeners_[1]).port();
+    listener_ = listen_tcp(engine.settings().ports);
+    spare_ = Descriptor(::open("/", O_PATH | O_CLOEXEC));
+    contact_.port = SocketAddress::of(*listener_).port();
     host.copy(contact_.host.data(), contact_.host.size() - 1);
   }
 }
 
-Lifelines::Member Lifelines::member(int peer, const Contact& contact, bool on_this_node) {
-  return {peer, on_this_node ? SocketAddress::abstract(local_name(contact.name))
-                             : SocketAddress::ip(contact.host.data(), contact.port).value_or(SocketAddress())};
+void Lifelines::appear(const Descriptor& file, transport::Presence* presences, int position) {
+  // This kind of lock belongs to the process, and so does not pass to a child.
+  if (flock lock = lock_at(position); ::fcntl(file.get(), F_SETLK, &lock) != 0) {
+    fail_system("cannot lock the joined jobs' shared memory");
+  }
+  file_ = file.get();
+  presences_ = presences;
+  own_ = {&presences[position], [](transport::Presence* own) { own->left = true; }};
+}
+
+Descriptor Lifelines::call(const Member& member) const {
+  const Contact& contact = member.contact;
+  return dial(SocketAddress::ip(contact.host.data(), contact.port).value_or(SocketAddress()), engine_.settings());
 }
 
 void Lifelines::watch(std::deque<Member> members) {
-  Descriptor socket = dial(members.front().address, engine_.settings());
-  pollfd ready{socket.get(), POLLOUT};
-  if (!socket || (await(engine_, {&ready, 1}) && ready.revents != POLLOUT)) {
-    fail(Errc::port, "a process of the other job cannot be reached");
+  Line& line = lines_.emplace_back(Line{std::move(members)});
+  if (const Member& first = line.members.front(); first.position < 0) {
+    line.socket = call(first);
+    line.from_the_start = true;
+    pollfd ready{line.socket.get(), POLLOUT};
+    if (!line.socket || (await(engine_.channel(), {&ready, 1}) && ready.revents != POLLOUT)) {
+      fail(Errc::port, "a process of the other job cannot be reached at {}", first.contact.host.data());
+    }
   }
-  lines_.push_back({std::move(members), std::move(socket)});
+}
+
+Lifelines::Fate Lifelines::fate_of(Line& line) const {
+  const Member& member = line.members.front();
+  if (member.position >= 0) {
+    flock lock = lock_at(member.position);
+    const bool gone = ::fcntl(file_, F_GETLK, &lock) == 0 && lock.l_type == F_UNLCK;
+    return presences_[member.position].left ? Fate::left : gone ? Fate::died : Fate::here;
+  }
+  if (!line.socket) {
+    line.socket = call(member);
+    return line.socket || errno != ECONNREFUSED ? Fate::here : Fate::left;
+  }
+  char goodbye = 0;
+  const ssize_t heard = ::recv(line.socket.get(), &goodbye, 1, 0);
+  return heard < 0 && errno == EAGAIN ? Fate::here : heard <= 0 && line.from_the_start ? Fate::died : Fate::left;
 }
 
 std::vector<int> Lifelines::review() {
   const Clock::time_point now = Clock::now();
+  if (now < next_review_) {
+    return {};
+  }
+  next_review_ = now + review_period;
   for (Line& line : lines_) {
-    char goodbye = 0;
-    const ssize_t heard = line.socket ? ::recv(line.socket.get(), &goodbye, 1, 0) : 0;
-    if (!line.socket || (heard < 0 && errno == EAGAIN)) {
-      continue;
-    }
-    if (heard <= 0 && line.sure) {
-      lines_.clear();
-      return {any_source};
-    }
-    for (line.socket = {}; !line.socket && !line.members.empty();) {
-      departed_.emplace_back(now + last_words, line.members.front().peer);
-      line.members.pop_front();
-      if (!line.members.empty()) {
-        line.socket = dial(line.members.front().address, engine_.settings());
-        line.sure = line.members.front().address.storage.ss_family == AF_UNIX;
+    for (Fate fate{}; !line.members.empty() && (fate = fate_of(line)) != Fate::here; line.members.pop_front()) {
+      if (fate == Fate::died) {
+        lines_.clear();
+        return {any_source};
       }
+      departed_.emplace_back(now + last_words, line.members.front().peer);
+      line.socket = {};
+      line.from_the_start = false;
     }
   }
   std::vector<int> lost;
@@ -67,20 +93,13 @@ std::vector<int> Lifelines::review() {
   return lost;
 }
 
-void Lifelines::add_descriptors(std::vector<pollfd>& descriptors) const {
-  for (const Line& line : lines_) {
-    descriptors.push_back({line.socket.get(), POLLIN});
-  }
-}
-
 void Lifelines::leave() {
-  ::shutdown(listeners_[0].get(), SHUT_RD);  // A Unix socket then refuses new callers, but keeps those that wait.
-  for (Descriptor& listener : listeners_) {
-    while (const Descriptor watcher = listener ? next_caller(listener) : Descriptor()) {
-      say(watcher, ".");
-    }
-    listener = {};
+  own_ = nullptr;
+  spare_ = {};
+  while (const Descriptor watcher = *listener_ ? next_caller(*listener_) : Descriptor()) {
+    say(watcher, ".");
   }
+  listener_ = {};
 }
 
 }  // namespace skein::dpm

@@ -116,7 +116,7 @@ std::string Names::lookup(std::string_view service) const {
 void Names::withdraw_all() {
   const std::lock_guard locked(mutex_);
   for (const auto& [path, file] : published_) {
-    remove_name(path, file);
+    remove_name(path, *file);
   }
   published_.clear();
 }

@@ -4,8 +4,8 @@
 #include <mutex>
 #include <string>
 
-#include "base/posix.h"
 #include "base/settings.h"
+#include "dpm/unforked.h"
 
 namespace skein::dpm {
 
@@ -27,7 +27,7 @@ class Names {
 
   const Settings& settings_;
   std::mutex mutex_;
-  std::map<std::string, Descriptor> published_;  // By path.
+  std::map<std::string, Unforked> published_;  // By path.
 };
 
 }  // namespace skein::dpm

@@ -71,18 +71,18 @@ std::optional<std::string> hear(int socket, std::size_t most) {
 
 /// Calls at all the addresses together, and keeps the first that greets with the port's id. Gives nothing if the port
 /// was there but has hung up.
-Descriptor reach(engine::Engine& engine, const Name& name, Clock::time_point deadline) {
+Descriptor reach(const engine::Channel& home, const Name& name, Clock::time_point deadline) {
   std::vector<Descriptor> sockets;
   std::vector<pollfd> ready;
   bool hung_up = false;
   for (const SocketAddress& address : name.addresses) {
-    ready.push_back({sockets.emplace_back(dial(address, engine.settings())).get(), POLLIN});
+    ready.push_back({sockets.emplace_back(dial(address, home.engine().settings())).get(), POLLIN});
     if (!sockets.back() && (errno == EMFILE || errno == ENFILE)) {
       fail_system("cannot call the port");
     }
   }
   while (std::any_of(ready.begin(), ready.end(), [](const pollfd& each) { return each.fd >= 0; })) {
-    if (!await(engine, ready, deadline)) {
+    if (!await(home, ready, deadline)) {
       fail_timeout();
     }
     for (std::size_t index = 0; index < ready.size(); ++index) {
@@ -103,19 +103,18 @@ Descriptor reach(engine::Engine& engine, const Name& name, Clock::time_point dea
 
 }  // namespace
 
-Port::Port(engine::Engine& engine, Reach reach)
-    : engine_(engine), id_(random_word()), token_(random_word() + random_word()) {
+Port::Port(const Settings& settings, Reach reach) : id_(random_word()), token_(random_word() + random_word()) {
   listeners_[0] = listen_locally(local_name(id_));
   std::vector<std::string> hosts;
   if (reach == Reach::network) {
-    hosts = ip_addresses(engine.settings().interface);
+    hosts = ip_addresses(settings.interface);
     std::erase_if(hosts, is_loopback);
   }
   if (!hosts.empty()) {
-    listeners_[1] = listen_tcp(engine.settings().ports);
+    listeners_[1] = listen_tcp(settings.ports);
   }
   name_ = text("skein/{:x}/{}/{}/{}/", boot::node_identity(), id_, token_,
-               hosts.empty() ? 0 : SocketAddress::of(listeners_[1]).port());
+               hosts.empty() ? 0 : SocketAddress::of(*listeners_[1]).port());
   for (const std::string& host : hosts) {
     if (name_.size() + 1 + host.size() <= longest_name) {
       name_ += name_.ends_with('/') ? host : "," + host;
@@ -124,12 +123,12 @@ Port::Port(engine::Engine& engine, Reach reach)
 }
 
 void Port::admit() {
-  for (const Descriptor& listener : listeners_) {
+  for (const Unforked& listener : listeners_) {
     // A few at a time, so that those before them are heard before they can be pushed out.
-    for (int count = 0; listener && count < 8; ++count) {
+    for (int count = 0; *listener && count < 8; ++count) {
       const auto stranger =
           std::find_if(callers_.begin(), callers_.end(), [&](const Caller& caller) { return caller.heard != token_; });
-      Descriptor socket = next_caller(listener);
+      Descriptor socket = next_caller(*listener);
       const bool full = socket ? callers_.size() >= most_callers : errno == EMFILE;
       if (full && stranger != callers_.end() && !stranger->invited) {
         callers_.erase(stranger);
@@ -157,8 +156,13 @@ bool Port::listen_to(Caller& caller) const {
   return more && (caller.heard.size() == due || Clock::now() - caller.since < stalled_after);
 }
 
-Descriptor Port::accept(Clock::time_point deadline, int alarm) {
-  const std::lock_guard locked(accepting_);
+Descriptor Port::accept(const engine::Channel& home, Clock::time_point deadline, int alarm) {
+  std::unique_lock locked(accepting_, std::defer_lock);
+  while (!locked.try_lock()) {  // Another thread is accepting.
+    if (!await(home, {}, Clock::now() + 1ms) && Clock::now() >= deadline) {
+      fail_timeout();
+    }
+  }
   while (!closed_) {
     std::vector<pollfd> ready = {{alarm, POLLIN}, {listeners_[0].get(), POLLIN}, {listeners_[1].get(), POLLIN}};
     callers_.remove_if([&](Caller& caller) { return !listen_to(caller); });
@@ -181,7 +185,7 @@ Descriptor Port::accept(Clock::time_point deadline, int alarm) {
     for (const Caller& caller : callers_) {
       ready.push_back({caller.socket.get(), POLLIN});
     }
-    await(engine_, ready, Clock::now() + 50ms);
+    await(home, ready, Clock::now() + 50ms);
     if (ready[0].revents != 0) {
       return {};
     }
@@ -190,15 +194,15 @@ Descriptor Port::accept(Clock::time_point deadline, int alarm) {
   fail(Errc::port, "the port has been closed");
 }
 
-Descriptor Port::call(engine::Engine& engine, std::string_view whole_name, Clock::time_point deadline) {
+Descriptor Port::call(const engine::Channel& home, std::string_view whole_name, Clock::time_point deadline) {
   const Name name(whole_name);
   for (int attempt = 0; attempt < most_attempts; ++attempt) {
-    Descriptor socket = reach(engine, name, deadline);
+    Descriptor socket = reach(home, name, deadline);
     if (!socket) {
       continue;
     }
     say(socket, name.token);
-    if (pollfd ready{socket.get(), POLLIN}; !await(engine, {&ready, 1}, deadline)) {
+    if (pollfd ready{socket.get(), POLLIN}; !await(home, {&ready, 1}, deadline)) {
       fail_timeout();
     }
     const std::optional<std::string> answer = hear(socket.get(), 1);

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <string>
 
+#include "dpm/unforked.h"
 #include "dpm/wire.h"
 
 namespace skein::dpm {
@@ -21,17 +22,17 @@ class Port {
   static constexpr std::size_t longest_name = 255;
 
   enum class Reach { machine, network };
-  Port(engine::Engine& engine, Reach reach);
+  Port(const Settings& settings, Reach reach);
 
   const std::string& name() const { return name_; }
 
   /// Waits for a caller that knows the name; others are dropped. Gives nothing once `alarm` can be read. Throws if
   /// `deadline` passes, or the port is closed meanwhile.
-  Descriptor accept(Clock::time_point deadline, int alarm = -1);
+  Descriptor accept(const engine::Channel& home, Clock::time_point deadline, int alarm = -1);
   void close() { closed_ = true; }
 
   /// Waits until the port of that name accepts. Throws at once if there is none.
-  static Descriptor call(engine::Engine& engine, std::string_view name, Clock::time_point deadline);
+  static Descriptor call(const engine::Channel& home, std::string_view name, Clock::time_point deadline);
 
  private:
   struct Caller {
@@ -44,10 +45,9 @@ class Port {
   void admit();
   bool listen_to(Caller& caller) const;
 
-  engine::Engine& engine_;
   std::string id_;
   std::string token_;
-  std::array<Descriptor, 2> listeners_;
+  std::array<Unforked, 2> listeners_;
   std::string name_;
   std::atomic<bool> closed_ = false;
   std::mutex accepting_;

@@ -3,7 +3,7 @@
 namespace skein::dpm {
 
 std::string Self::open_port() {
-  const auto opened = std::make_shared<Port>(engine, Port::Reach::network);
+  const auto opened = std::make_shared<Port>(engine.settings(), Port::Reach::network);
   const std::lock_guard locked(mutex_);
   return ports_.emplace(opened->name(), opened).first->first;
 }

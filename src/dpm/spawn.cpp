@@ -61,11 +61,11 @@ struct Plan {
   bool elsewhere = false;
 };
 
-comm::Swap launch(Self& self, Plan& plan) {
-  Port port(self.engine, plan.elsewhere ? Port::Reach::network : Port::Reach::machine);
+comm::Swap launch(Self& self, const engine::Channel& home, Plan& plan) {
+  Port port(self.engine.settings(), plan.elsewhere ? Port::Reach::network : Port::Reach::machine);
   plan.job.parent_port = port.name();
   const Descriptor ending = self.job.spawn(plan.job);
-  Descriptor socket = port.accept(never, ending.get());
+  Descriptor socket = port.accept(home, never, ending.get());
   if (!socket) {
     std::string reason(1000, '\0');
     reason.resize(std::max<ssize_t>(::read(ending.get(), reason.data(), reason.size()), 0));
@@ -118,7 +118,7 @@ Ref<Comm> spawn(Self& self, Comm& parents, int root, const std::function<std::ve
       plan.add(command, index++, planned);
     }
     if (plan.job.programs.empty()) {
-      fail(Errc::arg, "no process is asked for");
+      fail(planned.empty() ? Errc::arg : Errc::spawn, "no process is to be started");
     }
   });
   std::size_t count = planned.size();
@@ -127,7 +127,7 @@ Ref<Comm> spawn(Self& self, Comm& parents, int root, const std::function<std::ve
   comm::bcast(parents, planned.data(), count, root);
   codes.assign(count, Errc::spawn);
   try {
-    Ref<Comm> children = unite(self, parents, root, [&] { return launch(self, plan); });
+    Ref<Comm> children = unite(self, parents, root, [&] { return launch(self, parents.channel(), plan); });
     codes = planned;
     return children;
   } catch (const Error& error) {
@@ -139,7 +139,7 @@ std::pair<Ref<Comm>, Birthright> meet_parents(Self& self, Comm& world) {
   std::size_t count = 0;
   std::vector<Birthright> birthrights;
   Ref<Comm> parents = unite(self, world, 0, [&] {
-    comm::Swap swap = self.talk_over(Port::call(self.engine, self.job.parent_port(), never));
+    comm::Swap swap = self.talk_over(Port::call(world.channel(), self.job.parent_port(), never));
     swap({}, bytes_of(&count));
     birthrights.resize(count);
     swap({}, bytes_of(birthrights.data(), count));

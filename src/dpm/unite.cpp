@@ -119,18 +119,19 @@ Descriptor pick_up_memory(const boot::Listener& doorstep, std::uint64_t secret) 
   fail(Errc::other, "cannot receive the joined jobs' shared memory: too many open files");
 }
 
-/// Each member starts with a different one of the other job's, so that no listener has many watchers.
+/// A job's members on this node come first. Otherwise each watcher starts with a different one, to spread the load.
 void watch_other_jobs(Lifelines& lifelines, const std::vector<Card>& cards,
                       const std::vector<Lifelines::Contact>& contacts, int own) {
   std::map<std::uint64_t, std::deque<Lifelines::Member>> jobs;
-  for (int peer = 0; peer < std::ssize(cards); ++peer) {
+  for (int peer = 0, position = 0; peer < std::ssize(cards); ++peer) {
+    const Lifelines::Member member{peer, cards[peer].node() == cards[own].node() ? position++ : -1, contacts[peer]};
     if (cards[peer].job != cards[own].job) {
-      jobs[cards[peer].job].push_back(
-          Lifelines::member(peer, contacts[peer], cards[peer].machine == cards[own].machine));
+      jobs[cards[peer].job].push_back(member);
     }
   }
   for (auto& [job, members] : jobs) {
     std::rotate(members.begin(), members.begin() + own % std::ssize(members), members.end());
+    std::stable_partition(members.begin(), members.end(), [](const auto& member) { return member.position >= 0; });
     lifelines.watch(std::move(members));
   }
 }
@@ -171,7 +172,7 @@ Ref<Comm> bind(Self& self, Comm& local, Talks& talks) {
     if (neighbours.front() == own) {
       memory = hand_out_memory(cards, neighbours, talks.secret());
     }
-    return lifelines.emplace(self.engine, is_loopback(interface) ? "" : interface).contact();
+    return lifelines.emplace(self.engine, std::ssize(neighbours) == talks.size() ? "" : interface).contact();
   });
 
   Ref<Bond> bond;
@@ -187,6 +188,9 @@ Ref<Comm> bind(Self& self, Comm& local, Talks& talks) {
                   std::move(mapping),
                   here,
                   std::move(*lifelines)};
+    ground.lifelines.appear(
+        *ground.file, transport::Segment(ground.memory.data(), here).presences(),
+        static_cast<int>(std::find(neighbours.begin(), neighbours.end(), own) - neighbours.begin()));
     const auto published = std::make_shared<std::vector<Text<256>>>();
     ground.roll = {
         .own = own,

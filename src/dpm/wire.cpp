@@ -7,14 +7,17 @@
 
 namespace skein::dpm {
 
-bool await(engine::Engine& engine, std::span<pollfd> descriptors, Clock::time_point deadline) {
+bool await(const engine::Channel& home, std::span<pollfd> descriptors, Clock::time_point deadline) {
   constexpr Clock::duration shortest = 100us;
   constexpr Clock::duration longest = 10ms;
   for (Clock::duration nap = shortest;; nap = std::clamp(2 * nap, shortest, longest)) {
-    nap = engine.progress_everywhere(true) ? Clock::duration() : nap;
+    nap = home.engine().progress_everywhere(true) ? Clock::duration() : nap;
     const timespec limit = to_timespec(nap);
     if (::ppoll(descriptors.data(), descriptors.size(), &limit, nullptr) > 0) {
       return true;
+    }
+    if (home.broken()) {
+      engine::fail_lost();
     }
     if (Clock::now() >= deadline) {
       return false;
@@ -32,7 +35,7 @@ void swap_over(engine::Engine& engine, int socket, Buffer out, Buffer in) {
   };
   while (out.size + in.size > 0) {
     pollfd ready{socket, static_cast<short>((out.size > 0 ? POLLOUT : 0) | (in.size > 0 ? POLLIN : 0))};
-    await(engine, {&ready, 1});
+    await(engine.channel(), {&ready, 1});
     if (out.size > 0) {
       advance(out, ::send(socket, out.data, out.size, MSG_DONTWAIT | MSG_NOSIGNAL));
     }

@@ -12,8 +12,9 @@ namespace skein::dpm {
 
 inline constexpr Clock::time_point never = Clock::time_point::max();
 
-/// Waits until one of `descriptors` is ready. Returns false if `deadline` comes first.
-bool await(engine::Engine& engine, std::span<pollfd> descriptors, Clock::time_point deadline = never);
+/// Waits until one of `descriptors` is ready. Returns false if `deadline` comes first. Throws if `home`, the
+/// channel of those who wait for the outcome, breaks.
+bool await(const engine::Channel& home, std::span<pollfd> descriptors, Clock::time_point deadline = never);
 
 /// Writes all of `out` to `socket`, and fills `in` from it. Throws if the other end closes first.
 void swap_over(engine::Engine& engine, int socket, Buffer out, Buffer in);

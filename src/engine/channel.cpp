@@ -25,6 +25,15 @@ bool Channel::reaches(const Group& group) const {
   return subtract(group, joined() ? *processes_ : *Group::range(0, members_.size()))->size() == 0;
 }
 
+bool Channel::connects(const Group& group) {
+  if (broken() || !reaches(group)) {
+    return false;
+  }
+  const Ref<Group> peers = translate(group);
+  const Locked locked(lock_);
+  return receiver_.directory().has_context_of(*peers);
+}
+
 Ref<Group> Channel::translate(const Group& group) const {
   const RankIndex peer_of(*processes_);
   Ref<Group> peers = make<Group>();
@@ -70,12 +79,12 @@ void Channel::retag(Receive& receive, int tag) {
   }
 }
 
-bool Channel::probe(Receive& receive, Arrival** taken) {
+bool Channel::probe(Receive& receive, Arrival** taken, bool blocked) {
   const Locked locked(lock_);
   Arrival* arrival = receiver_.probe(receive, taken != nullptr);
   if (arrival == nullptr) {
     receive.status.error = Errc::proc_aborted;
-    return is_lost(receive.peer);
+    return blocked ? is_lost(receive.peer) : broken();
   }
   receive.status = arrival->status();
   if (taken != nullptr) {
@@ -154,12 +163,15 @@ Need Channel::need_for(int peer) {
   return need;
 }
 
-Join* Channel::next_ready() const {
-  Join* join = ready_.front();
-  while (join != nullptr && !join->for_agent && threaded && Agent::is_caller()) {
-    join = Chain<Join>::after(*join);
+Join* Channel::take_ready() {
+  if (threaded && Agent::is_caller()) {
+    while (!ready_.empty() && !ready_.front()->for_agent) {
+      left_by_agent_.push_back(ready_.pop_front());
+    }
+  } else if (!left_by_agent_.empty()) {
+    return &left_by_agent_.pop_front();
   }
-  return join;
+  return ready_.empty() ? nullptr : &ready_.pop_front();
 }
 
 [[gnu::flatten]] bool Channel::progress(bool blocked) noexcept {
@@ -172,9 +184,8 @@ Join* Channel::next_ready() const {
       review_holds(blocked);
     }
     moved = receiver_.pull_stalled() || moved;
-    while (Join* ready = ready_.empty() ? nullptr : next_ready()) {
+    while (Join* ready = ready_.empty() && left_by_agent_.empty() ? nullptr : take_ready()) {
       Join& join = *ready;
-      ready_.erase(join);
       const auto then = std::exchange(join.then, nullptr);
       locked.unlock();
       then(join.argument);
@@ -211,7 +222,7 @@ void Channel::tend() {
       transport_.fabric()->abandon(lost_);
     }
     sender_.abandon(lost_);
-    receiver_.abandon(lost_, broken());
+    receiver_.abandon(lost_, members_.own, broken());
   }
 }
 
@@ -229,9 +240,15 @@ void Channel::lose(int peer) {
   }
 }
 
-bool Channel::has_lost(int peer) {
+std::uint64_t Channel::take_range(std::size_t bytes) {
   const Locked locked(lock_);
-  return is_lost(peer);
+  const auto spare = spare_ranges_.extract(std::bit_ceil(bytes));
+  return spare ? spare.mapped() : segment_.reserve(std::bit_ceil(bytes));
+}
+
+void Channel::give_range(std::uint64_t offset, std::size_t bytes) {
+  const Locked locked(lock_);
+  spare_ranges_.emplace(std::bit_ceil(bytes), offset);
 }
 
 bool Channel::drained() {

@@ -2,6 +2,8 @@
 
 #include <poll.h>
 
+#include <map>
+
 #include "base/object.h"
 #include "engine/receiver.h"
 #include "engine/sender.h"
@@ -28,10 +30,15 @@ class Channel : public Counted {
   const transport::Members& members() const { return members_; }
   /// The memory of the members on this node, and this rank's position among them.
   const transport::Segment& segment() const { return segment_; }
+  /// Where `bytes` of zeros lie in the segment's file. They must be zeros again when they are given back.
+  std::uint64_t take_range(std::size_t bytes);
+  void give_range(std::uint64_t offset, std::size_t bytes);
   int rank_in_segment() const { return static_cast<int>(&presence_ - segment_.presences()); }
   bool joined() const { return static_cast<bool>(processes_); }
   /// Whether every process of `group` is a member.
   bool reaches(const Group& group) const;
+  /// Whether they all are, of one context on a joined channel that is not broken.
+  bool connects(const Group& group);
   /// The peers that are the processes of `group`.
   Ref<Group> peers_of(Group& group) const { return joined() ? translate(group) : &group; }
 
@@ -61,7 +68,7 @@ class Channel : public Counted {
 
   /// Whether `receive` would find a message now; if so, fills in its status, which has an error if none can ever come.
   /// With `taken`, also removes that message.
-  bool probe(Receive& receive, Arrival** taken);
+  bool probe(Receive& receive, Arrival** taken, bool blocked);
 
   /// Has `then(argument)` called by progress once `join` is done. Returns false, and does not, if it is done already.
   bool when_done(Join& join, void (*then)(void*), void* argument);
@@ -88,8 +95,6 @@ class Channel : public Counted {
   /// Makes sure that peers neither wait on this rank while it sleeps, nor fail to wake it.
   void arm(const transport::Bell* bell);
   bool armed() const { return presence_.doorbell.armed(); }
-  /// Adds the descriptors that must end a sleep too. Returns false if there is work to do first.
-  virtual bool prepare_to_sleep(std::vector<pollfd>& /*descriptors*/) { return true; }
   /// The same for the network, which may also shorten the sleep's `limit`.
   bool watch_network(std::vector<pollfd>& descriptors, Clock::duration& limit);
   /// Called now and then on a joined channel. It fails whatever needs a peer that is lost.
@@ -99,7 +104,6 @@ class Channel : public Counted {
 
   /// Notes that `peer` has left or, for `any_source`, that one has died and so broken the channel for all.
   void lose(int peer);
-  bool has_lost(int peer);
   bool broken() const { return broken_.load(std::memory_order_relaxed); }
 
  private:
@@ -114,8 +118,8 @@ class Channel : public Counted {
   Ref<Group> translate(const Group& group) const;
   bool is_lost(int peer) const { return peer == any_source ? broken() : !lost_.empty() && lost_[peer]; }
   void listen();
-  Join* next_ready() const;
   bool poll(bool in_passing);
+  Join* take_ready();
   bool is_drained() { return transport_.fabric() == nullptr || transport_.fabric()->drained(); }
   void review_holds(bool blocked);
   bool look_out();
@@ -128,6 +132,7 @@ class Channel : public Counted {
   int number_;
   int contexts_ = 0;
   Chain<Join> ready_;
+  Chain<Join> left_by_agent_;
   Chain<Lookout> lookouts_;
   transport::Transport transport_;
   Sender sender_;
@@ -136,6 +141,7 @@ class Channel : public Counted {
   transport::Presence& presence_;
   Ref<Group> processes_;
   transport::Segment segment_;
+  std::multimap<std::size_t, std::uint64_t> spare_ranges_;
   std::vector<bool> lost_;  // By peer, or empty.
   std::atomic<bool> broken_ = false;
 };

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <functional>
 
+#include "group/algebra.h"
+
 namespace skein::engine {
 
 Directory::~Directory() {
@@ -37,14 +39,35 @@ void Directory::close(Queues& queues) {
   }
 }
 
-std::vector<Receive*> Directory::posted_receives() const {
-  std::vector<Receive*> posted;
+std::vector<Receive*> Directory::stranded(const std::vector<bool>& left, int own, bool all) const {
+  std::vector<Receive*> found;
   queues_.for_each([&](const std::unique_ptr<Queues>& queues) {
+    const auto deserted = [&, peers = queues->groups[1]] {
+      int present = 0;
+      for (int rank = 0; rank < peers->size(); ++rank) {
+        present += left[peers->process(rank)] || (peers->process(rank) == own && peers->size() > 1) ? 0 : 1;
+      }
+      return present == 0;
+    };
     for (const Matcher& matcher : queues->matchers) {
-      matcher.for_each_receive([&](Receive& receive) { posted.push_back(&receive); });
+      matcher.for_each_receive([&](Receive& receive) {
+        const bool bound = &matcher == &queues->matchers[collective_bit] || receive.join->interest == Join::awaited;
+        if (all || (bound && (receive.peer == any_source ? deserted() : left[receive.peer]))) {
+          found.push_back(&receive);
+        }
+      });
     }
   });
-  return posted;
+  return found;
+}
+
+bool Directory::has_context_of(const Group& peers) const {
+  bool found = false;
+  queues_.for_each([&](const std::unique_ptr<Queues>& queues) {
+    const auto [local, remote] = queues->groups;
+    found = found || (local != nullptr && subtract(*subtract(peers, *local), *remote)->size() == 0);
+  });
+  return found;
 }
 
 Need Directory::need_for(int peer) const {

@@ -36,7 +36,11 @@ class Directory {
   Queues& open(std::uint64_t id, const Group& local, const Group& peers);
   void close(Queues& queues);
 
-  std::vector<Receive*> posted_receives() const;
+  /// The posted receives that need one of the peers that have `left`, and that the program cannot cancel, because it is
+  /// waiting for them or they are a collective's. With `all`, every one.
+  std::vector<Receive*> stranded(const std::vector<bool>& left, int own, bool all) const;
+  /// Whether one context has all of these peers as members.
+  bool has_context_of(const Group& peers) const;
   /// How much the posted receives depend on the process `peer`. It looks at every one.
   Need need_for(int peer) const;
 

@@ -127,7 +127,9 @@ Ref<Channel> Engine::channel_for(const Group& group) {
   drop_unused();
   Ref<Channel> found;
   for_each_channel([&](Channel& each) {
-    found = each.reaches(group) && (!found || each.members().secret < found->members().secret) ? &each : found;
+    found = each.joined() && each.connects(group) && (!found || each.members().secret < found->members().secret)
+                ? &each
+                : found;
   });
   if (!found) {
     fail(Errc::group, "the group has processes of several jobs, and no communicator connects them all");
@@ -248,9 +250,7 @@ void Engine::sleep(Clock::duration limit) {
   }
   std::vector<pollfd> descriptors;
   bool quiet = true;
-  for_each_channel([&](Channel& channel) {
-    quiet = quiet && channel.prepare_to_sleep(descriptors) && channel.watch_network(descriptors, limit);
-  });
+  for_each_channel([&](Channel& channel) { quiet = quiet && channel.watch_network(descriptors, limit); });
   if (quiet) {
     bell->sleep(std::move(descriptors), limit);
   }

@@ -46,13 +46,11 @@ void Receiver::cancel(Receive& receive) {
   }
 }
 
-void Receiver::abandon(const std::vector<bool>& lost, bool wildcards) {
-  for (Receive* receive : directory_.posted_receives()) {
-    if (receive->peer == any_source ? wildcards : lost[receive->peer]) {
-      receive->matcher->withdraw(*receive);
-      begin(*receive, receive->source, receive->tag, 0);
-      fail(*receive);
-    }
+void Receiver::abandon(const std::vector<bool>& lost, int own, bool all) {
+  for (Receive* receive : directory_.stranded(lost, own, all)) {
+    receive->matcher->withdraw(*receive);
+    begin(*receive, receive->source, receive->tag, 0);
+    fail(*receive);
   }
   for (std::size_t peer = 0; peer < flows_.size(); ++peer) {
     Flow& flow = flows_[peer];

@@ -35,8 +35,8 @@ class Receiver {
   void start(Receive& receive, Join& join, Arrival& arrival);
   void cancel(Receive& receive);
 
-  /// Fails the receives from the peers that are `lost`, and with `wildcards` those from any.
-  void abandon(const std::vector<bool>& lost, bool wildcards);
+  /// Fails the receives from the peers that are `lost`, as far as they are under way or stranded.
+  void abandon(const std::vector<bool>& lost, int own, bool all);
 
   /// The unexpected message that `receive` would take. It stays in the matcher, but if it is `wanted` its sender can no
   /// longer cancel it.

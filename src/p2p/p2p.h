@@ -66,6 +66,13 @@ inline void send(const Context& context, const Outgoing& message) {
   }
 }
 
+/// Sends data that never changes, with no waiting and nothing to complete.
+inline void send_and_forget(Context& context, const Outgoing& message) {
+  if (!try_send(context, message)) {
+    start_send(context, message).free();
+  }
+}
+
 // These fill in `status`, and then throw if the message was truncated.
 void receive(const Context& context, const Incoming& message, Status& status);
 void exchange(const Context& context, const Outgoing& out, const Incoming& in, Status& status);

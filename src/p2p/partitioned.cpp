@@ -33,12 +33,6 @@ class End : public engine::Operation {
 
   void cancel(Request& /*request*/) final { fail(Errc::request, "a partitioned transfer cannot be cancelled"); }
 
-  void report(Request& /*request*/, Status& /*status*/) override {
-    if (rank_ != proc_null && channel().has_lost(address_of(*context_, rank_))) {
-      engine::fail_lost();
-    }
-  }
-
   void check(int partition) const {
     if (partition < 0 || partition >= partitions_) {
       fail(Errc::arg, "the partition is {}, but the request has {}", partition, partitions_);
@@ -77,6 +71,10 @@ class SendingEnd final : public End {
     } else {
       send(request, {}, 1);
     }
+  }
+
+  void report(Request& /*request*/, Status& /*status*/) override {
+    std::for_each(sends_.begin(), sends_.end(), std::mem_fn(&engine::Send::check));
   }
 
   void mark(Request& request, int partition) {
@@ -132,8 +130,15 @@ class ReceivingEnd final : public End {
     }
   }
 
-  void report(Request& request, Status& status) override {
-    End::report(request, status);
+  /// Throws if the sender has died.
+  void require_sender() const {
+    if (channel().broken()) {
+      engine::fail_lost();
+    }
+  }
+
+  void report(Request& /*request*/, Status& status) override {
+    require_sender();
     status = {rank_, rank_ == proc_null ? any_tag : tag_, std::min<std::size_t>(plan_.size, buffer_.size)};
     if (plan_.size > buffer_.size) {
       fail(Errc::truncate, "the message from rank {} has {} bytes, but the buffer holds {}", rank_, plan_.size,
@@ -254,8 +259,10 @@ void mark_ready(Request& request, int first, int last) {
 bool has_arrived(Request& request, int partition) {
   const auto& end = end_of<ReceivingEnd>(request, "receive");
   end.check(partition);
-  return !request.active() ||
-         request.channel().engine().test(request.channel(), [&] { return request.done() || end.arrived(partition); });
+  const auto arrived = [&] { return request.done() || end.arrived(partition); };
+  const bool answer = !request.active() || request.channel().engine().test(request.channel(), arrived);
+  end.require_sender();
+  return answer;
 }
 
 }  // namespace skein::p2p

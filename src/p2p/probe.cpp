@@ -22,7 +22,7 @@ Request& Message::receive(const Buffer& buffer, engine::Engine& engine) const {
 bool is_waiting(const Context& context, int rank, int tag, Status& status) {
   engine::Receive pattern;
   address(pattern, context, {{}, rank, tag});
-  const bool found = context.channel().probe(pattern, nullptr);
+  const bool found = context.channel().probe(pattern, nullptr, false);
   status = found ? pattern.status : status;
   return found;
 }
@@ -33,7 +33,7 @@ bool probe(Context& context, int rank, int tag, bool block, Status& status, Ref<
   address(pattern, context, {{}, rank, tag});
   engine::Arrival* arrival = nullptr;
   const auto found = [&] {
-    return rank == proc_null || context.channel().probe(pattern, taken != nullptr ? &arrival : nullptr);
+    return rank == proc_null || context.channel().probe(pattern, taken != nullptr ? &arrival : nullptr, block);
   };
   if (block) {
     context.engine().wait_until(context.channel(), found);

@@ -19,10 +19,12 @@ struct Action {
   std::uint8_t op = 0;  // A `BuiltinOp`.
   Representation representation = Representation::opaque;
 
+  bool brings_values() const {
+    return kind == Kind::put || (kind == Kind::accumulate && op != static_cast<std::uint8_t>(BuiltinOp::no_op));
+  }
   /// How many bytes go to a target of `size`. A comparison sends the new value, and then the expected one.
   std::size_t carries(std::size_t size) const {
-    const bool combines = kind == Kind::accumulate && op != static_cast<std::uint8_t>(BuiltinOp::no_op);
-    return kind == Kind::put || combines ? size : kind == Kind::compare_and_swap ? 2 * size : 0;
+    return brings_values() ? size : kind == Kind::compare_and_swap ? 2 * size : 0;
   }
 };
 
@@ -54,7 +56,7 @@ struct alignas(transport::apart) Guard {
 
   /// The lock of `MPI_Win_lock`. Its acquires and releases pair with one another.
   bool try_lock(bool exclusive) {
-    std::uint32_t seen = holders.load(std::memory_order_relaxed);
+    std::uint32_t seen = holders.load();
     while (exclusive ? seen == 0 : seen != held_exclusively) {
       if (holders.compare_exchange_weak(seen, exclusive ? held_exclusively : seen + 1, std::memory_order_acquire)) {
         return true;
@@ -70,8 +72,9 @@ struct alignas(transport::apart) Guard {
 
   Lock updating;
   std::atomic<std::uint32_t> holders;
-  /// How many ranks of the node are waiting for that lock.
+  /// How many ranks are waiting for that lock, and how often it has been released while any were.
   std::atomic<std::uint32_t> waiters;
+  std::atomic<std::uint64_t> releases;
 };
 
 /// The part of a transfer that goes with the `length` bytes of its target from `offset` on.

@@ -148,20 +148,18 @@ void Client::end(Errand& errand) {
     request->channel().arrive(request->join());
   }
   const Locked locked(lock_);
-  if (request == nullptr && failure_.first == Errc::success) {
-    failure_ = {code, errand.rank};
-    failed_ = code != Errc::success;
+  if (Errc& failure = routes_[errand.rank].failure; code != Errc::success && failure == Errc::success) {
+    failure = code;
+    ++failures_;
   }
   routes_[errand.rank].errands.erase(errand);
   spares_.push_back(errand);
   --under_way_;
 }
 
-bool Client::try_lock(int rank, bool exclusive) {
-  bool granted = false;
-  send(rank, {exclusive ? Kind::lock_exclusive : Kind::lock_shared, true}, {}, bytes_of(&granted), {nullptr, 1});
+void Client::lock(int rank, bool exclusive) {
+  confirm(rank, exclusive ? Kind::lock_exclusive : Kind::lock_shared);
   finish(rank, false);
-  return granted;
 }
 
 void Client::confirm(int rank, Kind kind) {
@@ -177,7 +175,7 @@ void Client::turn_epoch() {
 }
 
 void Client::finish(int rank, bool remotely) {
-  if (under_way_ == 0 && !remotely && !failed_) {
+  if (under_way_ == 0 && !remotely && failures_ == 0) {
     return;
   }
   std::unique_lock locked(lock_);
@@ -185,7 +183,7 @@ void Client::finish(int rank, bool remotely) {
   if (rank == any_source) {
     std::erase_if(in_use_, [&](int each) {
       Route& route = routes_[each];
-      route.listed = route.unconfirmed || !route.errands.empty();
+      route.listed = route.unconfirmed || !route.errands.empty() || route.failure != Errc::success;
       return !route.listed;
     });
     all = in_use_;
@@ -208,8 +206,13 @@ void Client::finish(int rank, bool remotely) {
     });
   }
   locked.lock();
-  const std::pair<Errc, int> failure = std::exchange(failure_, {});
-  failed_ = false;
+  std::pair<Errc, int> failure{};
+  for (const int each : ranks) {
+    if (const Errc code = std::exchange(routes_[each].failure, Errc::success); code != Errc::success) {
+      failure = {code, each};
+      --failures_;
+    }
+  }
   locked.unlock();
   check(failure);
 }

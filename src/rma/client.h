@@ -18,8 +18,7 @@ class Client {
   engine::Request* send(int rank, Action action, const Buffer& origin, const Buffer& result, const Buffer& target,
                         bool request = false);
 
-  /// Asks for a lock, and returns whether that is granted.
-  bool try_lock(int rank, bool exclusive);
+  void lock(int rank, bool exclusive);
   /// Has `rank` confirm, with `Kind::flush` or `Kind::unlock`, that it has carried out all orders.
   void confirm(int rank, Action::Kind kind = Action::Kind::flush);
 
@@ -49,6 +48,8 @@ class Client {
 
   struct Route {
     Chain<Errand> errands;
+    /// Of the first order that has failed since the last was reported.
+    Errc failure = Errc::success;
     bool unconfirmed = false;
     bool listed = false;        // It is in `in_use_`.
     bool confirmation = false;  // Where that is received.
@@ -67,9 +68,7 @@ class Client {
   Chain<Errand> spares_;
   std::uint64_t begun_ = 0;
   std::atomic<int> under_way_ = 0;
-  /// Of the first order that has failed since the last was reported.
-  std::pair<Errc, int> failure_{};
-  std::atomic<bool> failed_ = false;
+  std::atomic<int> failures_ = 0;
 };
 
 [[noreturn]] void fail_unattached(int rank);

@@ -17,7 +17,7 @@ void Window::open_access(int rank) {
   std::atomic<Right>& right = targets_[rank].right;
   if (Right due = Right::due; right == Right::due && right.compare_exchange_strong(due, Right::taking)) {
     try {
-      lock_there(rank, false);
+      client_->lock(rank, false);
     } catch (const Error&) {
       right = Right::due;
       throw;
@@ -62,9 +62,7 @@ void Window::finish_then(int rank, Next next) {
 }
 
 void Window::fence(bool opens_epoch) {
-  if (locked_all_ || locks_.add(0) > 0 || started_ || posted_) {
-    fail(Errc::rma_sync, "an epoch of another kind is still open");
-  }
+  require_no_epoch(true);
   fence_.store(opens_epoch ? Fence::open : Fence::closed, std::memory_order_relaxed);
   if (client_ && flavour_ == Flavour::created) {
     return count_orders();
@@ -86,18 +84,12 @@ void Window::count_orders() {
   server_->turn_epoch();
 }
 
-void Window::notify(int rank, Tag tag) {
-  if (const p2p::Outgoing notice{{}, rank, tag}; !p2p::try_send(*comm_, notice)) {
-    p2p::start_send(*comm_, notice).free();
-  }
-}
-
 void Window::post(std::vector<int> origins, bool unchecked) {
   if (posted_ || fence_ == Fence::used) {
     fail(Errc::rma_sync, "the window is exposed already");
   }
   for (const int origin : unchecked ? std::span<int>() : origins) {
-    notify(origin, post_tag);
+    p2p::send_and_forget(*comm_, {{}, origin, post_tag});
   }
   posted_ = std::move(origins);
 }
@@ -124,7 +116,7 @@ void Window::complete() {
   finish_then(any_source, [&] {
     for (const int target : targets) {
       targets_[target].right = Right::none;
-      notify(target, complete_tag);
+      p2p::send_and_forget(*comm_, {{}, target, complete_tag});
     }
   });
 }
@@ -151,10 +143,13 @@ void Window::lock_here(std::span<Guard* const> guards, bool exclusive) {
   };
   bool taken = false;
   const auto take = [&] {
+    const auto busy = [](const Guard* guard) { return guard->holders == Guard::held_exclusively; };
     const auto refused =
-        std::find_if(guards.begin(), guards.end(), [&](Guard* each) { return !each->try_lock(exclusive); });
+        std::any_of(guards.begin(), guards.end(), busy)
+            ? guards.begin()
+            : std::find_if(guards.begin(), guards.end(), [&](Guard* each) { return !each->try_lock(exclusive); });
     taken = refused == guards.end();
-    std::for_each(guards.begin(), taken ? guards.begin() : refused, [](Guard* guard) { guard->unlock(); });
+    std::for_each(guards.begin(), taken ? guards.begin() : refused, [&](Guard* each) { rma::release(*each, channel); });
     return taken || channel.broken();
   };
   if (wanted()) [[unlikely]] {
@@ -171,22 +166,17 @@ void Window::lock_here(std::span<Guard* const> guards, bool exclusive) {
   }
 }
 
-void Window::lock_there(int rank, bool exclusive) {
-  for (Clock::duration pause = 5us; !client_->try_lock(rank, exclusive);
-       pause = std::min<Clock::duration>(2 * pause, 1ms)) {
-    const Clock::time_point until = Clock::now() + pause;
-    comm_->engine().wait_until(comm_->channel(), [&] { return Clock::now() > until; });
-  }
-}
-
 void Window::lock(int rank, bool exclusive, bool unchecked) {
   begin_epoch("a lock");
+  if (rank == proc_null) {
+    return void(locks_.add(1));
+  }
   Target& target = targets_[rank];
   if (target.right.load(std::memory_order_relaxed) != Right::none) {
     fail(Errc::rma_sync, "this rank has locked rank {} already", rank);
   }
   if (!unchecked) {
-    target.guard != nullptr ? lock_here({&target.guard, 1}, exclusive) : lock_there(rank, exclusive);
+    target.guard != nullptr ? lock_here({&target.guard, 1}, exclusive) : client_->lock(rank, exclusive);
   }
   target.right.store(unchecked ? Right::unchecked : Right::locked, std::memory_order_release);
   locks_.add(1);
@@ -204,6 +194,9 @@ void Window::give_up_right(int rank) {
 }
 
 void Window::unlock(int rank) {
+  if (rank == proc_null) {
+    return void(locks_.add(locks_.add(0) > 0 ? -1 : 0));
+  }
   const Right right = targets_[rank].right.load(std::memory_order_relaxed);
   if (locked_all_ || (right != Right::locked && right != Right::unchecked)) {
     fail(Errc::rma_sync, "this rank has not locked rank {} with MPI_Win_lock", rank);

@@ -5,7 +5,7 @@
 
 namespace skein::rma {
 
-/// Zeroed memory that the ranks of a communicator share within each node. It is a new range of the file that holds
+/// Zeroed memory that the ranks of a communicator share within each node. It is a range of the file that holds
 /// their channel's segment, so no descriptor changes hands and no file system limits it.
 class NodeMemory {
  public:
@@ -22,8 +22,7 @@ class NodeMemory {
   Mapping mapping_;
   std::byte* data_ = nullptr;
   std::size_t bytes_ = 0;
-  std::uint64_t offset_ = 0;
-  int owned_file_ = -1;
+  std::uint64_t owned_ = 0;  // The offset in the file, on the rank that has taken it.
 };
 
 }  // namespace skein::rma

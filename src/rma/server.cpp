@@ -4,12 +4,17 @@
 #include "datatype/encoding.h"
 
 namespace skein::rma {
+namespace {
 
 using Kind = Action::Kind;
 
+constexpr bool yes = true;
+
+}  // namespace
+
 Server::Server(engine::Context& context, std::byte* base, Guard& guard, const Regions* regions)
     : context_(context), base_(base), guard_(guard), regions_(regions) {
-  join_.for_agent = true;
+  join_.for_agent = released_.for_agent = true;
   run();
 }
 
@@ -19,7 +24,10 @@ Server::~Server() {
     stopping_ = true;
     context_.channel().cancel(order_);
   }
-  context_.engine().wait_until(context_.channel(), [&] { return stopped_.load(); });
+  context_.engine().wait_until(context_.channel(), [&] {
+    const Locked locked(lock_);
+    return stopped_ && askers_.empty();
+  });
 }
 
 bool Server::Transfers::await_suspend(std::coroutine_handle<> loop) const {
@@ -68,15 +76,31 @@ const Datatype& Server::type_of(std::string_view encoded, std::int64_t extent) {
   return *type;
 }
 
-/// Whether a lock is granted; or else whether all the origin's orders since the last such answer were carried out.
-bool Server::answer(int origin, Kind kind) {
-  if (kind == Kind::lock_shared || kind == Kind::lock_exclusive) {
-    return guard_.try_lock(kind == Kind::lock_exclusive);
+void Server::queue_for_lock(int origin, bool exclusive) {
+  std::unique_lock locked(lock_);
+  ++guard_.waiters;
+  askers_.emplace_back(origin, exclusive);
+  if (askers_.size() == 1) {
+    locked.unlock();
+    grant_locks();
   }
-  if (kind == Kind::unlock) {
-    release(guard_, context_.channel());
-  }
-  return refused_.erase(origin) == 0;
+}
+
+void Server::grant_locks() {
+  engine::Channel& channel = context_.channel();
+  const Locked locked(lock_);
+  do {
+    release_ = {.word = &guard_.releases, .least = guard_.releases + 1, .peer = channel.members().own};
+    for (; !askers_.empty() && (channel.broken() || guard_.try_lock(askers_.front().second)); askers_.pop_front()) {
+      --guard_.waiters;
+      p2p::send_and_forget(context_, {bytes_of(&yes), askers_.front().first, reply_tag});
+    }
+    if (askers_.empty()) {
+      return;
+    }
+    channel.start(release_, released_);
+  } while (!channel.when_done(
+      released_, [](void* self) { static_cast<Server*>(self)->grant_locks(); }, this));
 }
 
 Server::Loop Server::run() {
@@ -89,10 +113,15 @@ Server::Loop Server::run() {
     ByteReader rest{{message_.data(), order_.status.bytes}};
     const auto order = rest.take<Order>();
     const Action action = order.action;
-    if (action.kind >= Kind::flush) {
-      const bool yes = answer(origin, action.kind);
-      co_await reply(origin, action.kind == Kind::flush || action.kind == Kind::unlock ? bytes_of(&yes, yes ? 1 : 0)
-                                                                                       : bytes_of(&yes));
+    if (action.kind == Kind::lock_shared || action.kind == Kind::lock_exclusive) {
+      queue_for_lock(origin, action.kind == Kind::lock_exclusive);
+      continue;
+    }
+    if (action.kind == Kind::unlock) {
+      release(guard_, context_.channel());
+    }
+    if (action.kind == Kind::unlock || action.kind == Kind::flush) {
+      co_await reply(origin, bytes_of(&yes, refused_.erase(origin) == 0 ? 1 : 0));
       continue;
     }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <coroutine>
+#include <deque>
 #include <set>
 
 #include "p2p/p2p.h"
@@ -46,7 +47,8 @@ class Server {
   Transfers receive(int origin, const Buffer& buffer);
   Transfers reply(int origin, const Buffer& buffer);
   const Datatype& type_of(std::string_view encoded, std::int64_t extent);
-  bool answer(int origin, Action::Kind kind);
+  void queue_for_lock(int origin, bool exclusive);
+  void grant_locks();
 
   engine::Context& context_;
   std::byte* base_;
@@ -67,6 +69,11 @@ class Server {
   std::string scratch_;
   /// Programs use one type again and again.
   std::pair<std::string, Ref<Datatype>> last_type_;
+  /// The origins that wait for the lock, and whether they want it exclusively. While there are any, a release is
+  /// awaited.
+  std::deque<std::pair<int, bool>> askers_;
+  engine::Lookout release_;
+  engine::Join released_;
   /// The origins that have yet to hear that an order of theirs was refused.
   std::set<int> refused_;
 };
@@ -75,6 +82,7 @@ class Server {
 inline void release(Guard& guard, const engine::Channel& channel) {
   guard.unlock();
   if (guard.waiters.load() > 0) [[unlikely]] {
+    ++guard.releases;
     std::for_each_n(channel.segment().presences(), channel.segment().ranks(), [](auto& each) { each.doorbell.ring(); });
   }
 }

@@ -16,6 +16,13 @@ struct Wish {
   std::uint64_t apart;
 };
 
+/// The open windows that have servers, the oldest first.
+constinit Lock serving_lock;
+std::vector<Window*>& serving() {
+  static auto& windows = *new std::vector<Window*>;
+  return windows;
+}
+
 bool is_valid_hint(std::string_view key, const std::string& value) {
   if (key == "accumulate_ordering") {
     const std::vector<std::string> orders = split(value, ',');
@@ -48,6 +55,10 @@ Window::Window(Comm& parent, Flavour flavour, void* base, std::int64_t size, std
         std::make_unique<Server>(*comm_, own.part.base, *own.guard, flavour == Flavour::dynamic ? &regions_ : nullptr);
   }
   set_hints(hints);
+  if (server_ != nullptr) {
+    const Locked locked(serving_lock);
+    serving().push_back(this);
+  }
 }
 
 void Window::lay_out(void* base, std::int64_t size, std::int64_t unit, const attr::Info& hints) {
@@ -101,19 +112,42 @@ void Window::lay_out(void* base, std::int64_t size, std::int64_t unit, const att
   }
 }
 
-void Window::require_no_epoch() const {
-  if (locked_all_ || locks_.add(0) > 0 || started_ || posted_ || fence_ == Fence::used) {
+void Window::require_no_epoch(bool but_for_fence) const {
+  if (locked_all_ || locks_.add(0) > 0 || started_ || posted_ || (fence_ == Fence::used && !but_for_fence)) {
     fail(Errc::rma_sync, "an epoch on the window is still open");
   }
 }
 
 void Window::close() {
   comm::quiesce(*comm_);
-  server_ = nullptr;
+  if (std::exchange(server_, nullptr) != nullptr) {
+    const Locked locked(serving_lock);
+    std::erase(serving(), this);
+  }
+  // A request may outlive the window, whose own handler it can then no longer call.
+  const Ref<attr::Errhandler> handler = errhandler.get();
+  comm_->errhandler.set(handler->predefined() ? handler : &attr::Errhandler::builtin(attr::Errhandler::returns));
+  comm_->owner = {};
   if (std::exchange(has_agent_, false)) {
     comm_->engine().agent().dismiss();
   }
   memory_.discard(*comm_);
+}
+
+void Window::see_out(const Counted* session) {
+  std::vector<Window*> windows;
+  {
+    const Locked locked(serving_lock);
+    std::erase_if(serving(), [&](Window* window) {
+      return window->comm_->group().session() == session && windows.emplace_back(window) != nullptr;
+    });
+  }
+  for (const Window* window : windows) {
+    try {
+      comm::barrier(*window->comm_);
+    } catch (const Error&) {  // A job that has died sends no more orders.
+    }
+  }
 }
 
 Regions& Window::regions() {
@@ -129,8 +163,10 @@ void Window::set_hints(const attr::Info& hints) {
       value = *given;
     }
   }
-  const bool may_be_locked = hints_.front().second == "false";
-  if (server_ != nullptr && may_be_locked && !std::exchange(has_agent_, true)) {
+  // An origin needs the agent too, to send the payload that a server is waiting for.
+  const bool no_locks = std::count(hints_.begin(), hints_.end(), attr::Info::Pairs::value_type("no_locks", "true")) > 0;
+  if (server_ != nullptr && !has_agent_ && !comm::everyone(*comm_, no_locks)) {
+    has_agent_ = true;
     comm_->engine().agent().engage();
   }
 }

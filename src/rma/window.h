@@ -26,9 +26,12 @@ class Window : public Object<Window> {
  public:
   /// It is collective. Only a created window is given its `base`.
   Window(Comm& parent, Flavour flavour, void* base, std::int64_t size, std::int64_t unit, const attr::Info& hints);
-  void require_no_epoch() const;
+  void require_no_epoch(bool but_for_fence = false) const;
   /// The collective part of the window's end.
   void close();
+  /// Serves the windows that the program has left open in `session`, or the world model, until all their ranks get
+  /// here.
+  static void see_out(const Counted* session);
 
   Comm& comm() const { return *comm_; }
   int size() const { return static_cast<int>(targets_.size()); }
@@ -52,7 +55,7 @@ class Window : public Object<Window> {
   engine::Request* access(Action action, const Buffer& origin, const Buffer& result, const Site& site,
                           std::size_t bytes, bool request = false);
 
-  // Epochs. Ranks are those of the window, and `unchecked` is `MPI_MODE_NOCHECK`.
+  // Epochs. Ranks are those of the window, and `unchecked` is `MPI_MODE_NOCHECK`. A lock may be on `proc_null`.
   void fence(bool opens_epoch);
   void post(std::vector<int> origins, bool unchecked);
   void start(std::vector<int> targets, bool unchecked);
@@ -89,14 +92,12 @@ class Window : public Object<Window> {
   [[noreturn]] void fail_range(const Site& site) const;
   void begin_epoch(const char* kind);
   void lock_here(std::span<Guard* const> guards, bool exclusive);
-  void lock_there(int rank, bool exclusive);
   void give_up_right(int rank);
   void end_passive(int first, int end);
   template <class Next>
   void finish_then(int rank, Next next);
   void count_orders();
   void keep_moving();
-  void notify(int rank, Tag tag);
 
   Ref<Comm> comm_;
   Flavour flavour_;

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "rma/window.h"
+
 namespace skein::runtime {
 namespace {
 
@@ -29,6 +31,7 @@ Session::Session(Ref<attr::Errhandler> handler, const attr::Info& hints)
     : errhandler(std::move(handler)), process_(Process::open(true, asks_for_threads(hints))) {}
 
 void Session::finalize() {
+  rma::Window::see_out(this);
   send_buffer.detach(process_.engine());
   process_.close(true);
 }

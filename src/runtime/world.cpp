@@ -2,6 +2,7 @@
 
 #include "comm/exchange.h"
 #include "dpm/spawn.h"
+#include "rma/window.h"
 
 namespace skein::runtime {
 
@@ -64,6 +65,7 @@ void World::finalize() {
       failure = std::current_exception();
     }
   }
+  rma::Window::see_out(nullptr);
   engine::Engine& engine = Process::current()->engine();
   engine.drain();  // Once a peer has left, there is no telling whether a first message to it is lost or only late.
   // Whoever has passed this has received all that it will, so no rank leaves while another needs it.

@@ -63,34 +63,44 @@ bool RemoteBuffer::learn_layout(const std::function<bool()>& still_there) {
 bool RemoteBuffer::read_runs(std::size_t offset, std::span<std::byte> to) const {
   // Runs that lie close together are read as one range, gaps and all, and then picked out.
   std::vector<iovec> ranges;
-  std::vector<std::pair<std::size_t, std::size_t>> runs;  // Where each starts in `staged`, and its size.
+  struct Run {
+    std::size_t range;
+    cursor::Address address;
+    std::size_t size;
+  };
+  std::vector<Run> runs;
   std::vector<std::byte> staged;
   std::size_t total = 0;
-  cursor::Address end = 0;
   bool readable = true;
+  const auto start_of = [](const iovec& range) { return reinterpret_cast<cursor::Address>(range.iov_base); };
   const auto flush = [&] {
     staged.resize(std::max(staged.size(), total));
     readable = readable && fetch(ranges, staged.data(), total);
-    for (const auto& [start, size] : runs) {
-      copy_bytes(to.data(), staged.data() + start, size);
-      to = to.subspan(size);
+    std::size_t range = 0;
+    std::size_t before = 0;
+    for (const Run& run : runs) {
+      before += run.range != range ? ranges[range++].iov_len : 0;
+      copy_bytes(to.data(), &staged[before + run.address - start_of(ranges[range])], run.size);
+      to = to.subspan(run.size);
     }
     ranges.clear();
     runs.clear();
     total = 0;
   };
   auto add_run = [&](cursor::Address address, std::size_t size) {
-    if (total >= most_staged || ranges.size() == IOV_MAX) {
+    if (total >= most_staged || runs.size() >= most_staged / 4 || ranges.size() == IOV_MAX) {
       flush();
     }
-    if (ranges.empty() || address - end > widest_gap) {
+    if (ranges.empty() || address + size + widest_gap < start_of(ranges.back()) ||
+        address > start_of(ranges.back()) + ranges.back().iov_len + widest_gap) {
       ranges.push_back({reinterpret_cast<void*>(address), 0});
-      end = address;
     }
-    ranges.back().iov_len += address + size - end;
-    total += address + size - end;
-    runs.emplace_back(total - size, size);
-    end = address + size;
+    iovec& range = ranges.back();
+    const cursor::Address low = std::min(address, start_of(range));
+    const std::size_t length = std::max(address + size, start_of(range) + range.iov_len) - low;
+    total += length - range.iov_len;
+    range = {reinterpret_cast<void*>(low), length};
+    runs.push_back({ranges.size() - 1, address, size});
   };
   if (!to.empty()) {
     cursor::walk(*layout_, reinterpret_cast<cursor::Address>(buffer_.data), buffer_.skipped + offset, to.size(),

@@ -37,6 +37,8 @@ struct alignas(apart) Presence {
   /// The rank spoils it when it gives up on its sends.
   std::atomic<std::uint64_t> proof;
   const std::uint64_t* proof_address;
+  /// Whether it has left a joined channel in good order.
+  std::atomic<bool> left;
   /// See `Segment::reserve`. Only the first rank's is used.
   alignas(cpu::line) std::atomic<std::uint64_t> reserved;
 

@@ -119,9 +119,9 @@ TEST(Flow, LargeSendWithGapsIsReceivedWhileItsSenderStaysOutsideTheLibrary) {
     GTEST_SKIP();
   }
   constexpr int size = 1'500'000;
-  constexpr int rows = 1300;
+  constexpr int rows = 2500;
   constexpr int width = 100;
-  constexpr int pitch = 3000;
+  constexpr int pitch = 1500;
   Signal signal;
   if (world_rank() == 0) {
     const std::string dense = spread(mine(size));

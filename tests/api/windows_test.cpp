@@ -203,6 +203,37 @@ TEST_P(Windows, ContendedAtomicsAndLocksAddUp) {
   equal(std::vector(own, own + 1003) == expected, true);
 }
 
+TEST_P(Windows, TargetThatPollsUnderItsOwnLockLetsAWriterIn) {
+  const long one = 1;
+  if (world_rank() == 0) {
+    for (long seen = 0; seen < world_size() - 1;) {
+      ok(MPI_Win_lock(MPI_LOCK_SHARED, 0, 0, win));
+      ok(MPI_Get(&seen, 1, MPI_LONG, 0, at(0, 0), 1, MPI_LONG, win));
+      ok(MPI_Win_flush(0, win));
+      ok(MPI_Win_unlock(0, win));
+    }
+  } else {
+    ok(MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 0, 0, win));
+    ok(MPI_Accumulate(&one, 1, MPI_LONG, 0, at(0, 0), 1, MPI_LONG, MPI_SUM, win));
+    ok(MPI_Win_unlock(0, win));
+  }
+  settle();
+  equal(own[0], world_rank() == 0 ? world_size() - 1 : 0);
+}
+
+TEST_P(Windows, RefusalIsReportedOnlyForItsOwnTarget) {
+  if (GetParam() != MPI_WIN_FLAVOR_DYNAMIC || world_size() < 3) {
+    GTEST_SKIP();
+  }
+  long value = 0;
+  ok(MPI_Win_lock(MPI_LOCK_SHARED, next, 0, win));
+  ok(MPI_Get(&value, 1, MPI_LONG, next, at(next, cells), 1, MPI_LONG, win));
+  barrier();
+  ok(MPI_Win_lock(MPI_LOCK_SHARED, previous_rank(), 0, win));
+  ok(MPI_Win_unlock(previous_rank(), win));
+  fails(MPI_Win_unlock(next, win), MPI_ERR_RMA_RANGE);
+}
+
 TEST_P(Windows, ThreadsShareAnEpoch) {
   int level = MPI_THREAD_SINGLE;
   ok(MPI_Query_thread(&level));
@@ -363,6 +394,9 @@ TEST_P(Windows, CallsOutsideTheirEpochsAreRefused) {
     fails(code, MPI_ERR_RMA_SYNC);
   }
   ok(MPI_Win_unlock(next, win));
+  ok(MPI_Win_lock(MPI_LOCK_SHARED, MPI_PROC_NULL, 0, win));
+  ok(MPI_Win_flush_all(win));
+  ok(MPI_Win_unlock(MPI_PROC_NULL, win));
   fails(MPI_Win_fence(0, MPI_WIN_NULL), MPI_ERR_WIN);
 }
 
@@ -458,6 +492,7 @@ TEST(WindowMemory, ThatCannotBeHadIsAnErrorOnEveryRank) {
   fails(MPI_Win_allocate(size, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &win), MPI_ERR_NO_MEM);
   fails(MPI_Win_allocate(-1, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &win), MPI_ERR_SIZE);
   fails(MPI_Win_create(&base, 8, 0, MPI_INFO_NULL, MPI_COMM_WORLD, &win), MPI_ERR_DISP);
+  fails(MPI_Win_create(nullptr, 8, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &win), MPI_ERR_BASE);
   equal(win == MPI_WIN_NULL, true);
 }
 

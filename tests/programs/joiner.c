@@ -233,6 +233,20 @@ static int await_failure(MPI_Comm inter, MPI_Comm all) {
     }
     return code;  // NOLINT(clang-analyzer-optin.mpi.MPI-Checker): MPI_Test has completed the request.
   }
+  if (is(2, "accept")) {
+    char port[MPI_MAX_PORT_NAME];
+    MPI_Open_port(MPI_INFO_NULL, port);
+    return MPI_Comm_accept(port, MPI_INFO_NULL, 0, all, &inter);
+  }
+#if MPI_VERSION >= 4
+  if (is(2, "arrived")) {
+    MPI_Precv_init(data, 1, 1, MPI_CHAR, 0, 0, inter, MPI_INFO_NULL, &request);
+    for (MPI_Start(&request); !flag && code == MPI_SUCCESS;) {
+      code = MPI_Parrived(request, 0, &flag);
+    }
+    return code;
+  }
+#endif
   return is(2, "receive")   ? MPI_Recv(data, 1, MPI_CHAR, MPI_ANY_SOURCE, 0, all, MPI_STATUS_IGNORE)
          : is(2, "send")    ? MPI_Send(data, LONG_MESSAGE, MPI_CHAR, 0, 0, inter)
          : is(2, "probe")   ? MPI_Probe(0, 0, inter, MPI_STATUS_IGNORE)
@@ -258,6 +272,43 @@ static void failure(void) {
   usleep(is(2, "after") ? 200000 : 0);
   puts(is(2, "after") ? "unharmed" : name_of(await_failure(inter, all)));
   exercise(MPI_COMM_WORLD);
+}
+
+/* The children leave in the way that the detail names, and the parent goes on. */
+static void departure(void) {
+  MPI_Comm inter = parent != MPI_COMM_NULL ? parent : spawn(MPI_COMM_WORLD, 2, "departure", words[2]);
+  MPI_Comm all = merged(inter, parent != MPI_COMM_NULL);
+  MPI_Comm part;
+  MPI_Comm_split(all, is(2, "one-dies") ? rank_in(all) == 1 : parent != MPI_COMM_NULL, 0, &part);
+  if (parent != MPI_COMM_NULL && is(2, "free")) {
+    MPI_Comm_free(&part);
+    MPI_Comm_free(&all);
+    MPI_Comm_free(&inter);
+    MPI_Barrier(MPI_COMM_WORLD);
+    _exit(0);
+  } else if (parent != MPI_COMM_NULL && is(2, "one-dies")) {
+    MPI_Comm_free(&all);
+    MPI_Comm_free(&inter);
+    rank == 0 ? MPI_Comm_free(&part) : 0;
+    MPI_Barrier(MPI_COMM_WORLD);
+    _exit(0);
+  } else if (parent == MPI_COMM_NULL) {
+    int flag = 0;
+    MPI_Request request;
+    MPI_Comm_set_errhandler(inter, MPI_ERRORS_RETURN);
+    MPI_Comm_set_errhandler(part, MPI_ERRORS_RETURN);
+    MPI_Irecv(NULL, 0, MPI_INT, 0, 0, inter, &request);
+    usleep(100000);
+    int code = MPI_SUCCESS;
+    for (const double end = MPI_Wtime() + 1.2; code == MPI_SUCCESS && MPI_Wtime() < end; usleep(1000)) {
+      code = MPI_Iprobe(0, 1, inter, &flag, MPI_STATUS_IGNORE);
+    }
+    MPI_Cancel(&request);
+    const int cancelled = MPI_Wait(&request, MPI_STATUS_IGNORE);
+    const int alone = MPI_Barrier(part);
+    const int waited = MPI_Recv(NULL, 0, MPI_INT, MPI_ANY_SOURCE, 0, inter, MPI_STATUS_IGNORE);
+    printf("%s %s %s %s\n", name_of(code), name_of(cancelled), name_of(alone), name_of(waited));
+  }
 }
 
 static int count_entries(const char* path) {
@@ -319,6 +370,10 @@ static void dead_port(void) {
     MPI_Open_port(MPI_INFO_NULL, port);
     puts(port);
     fflush(stdout);
+    if (fork() == 0) { /* It must not keep the port open. */
+      close(STDOUT_FILENO);
+      sleep(2);
+    }
     usleep(200000);
     _exit(0);
   }
@@ -347,7 +402,7 @@ int main(int argc, char** argv) {
   } parts[] = {
       {"server", gather_jobs}, {"client", gather_jobs},  {"siblings", siblings}, {"hints", spawn_with_hints},
       {"report", report},      {"survivor", failure},    {"victim", failure},    {"cycles", cycles},
-      {"names", names},        {"dead-port", dead_port}, {"join", join},
+      {"names", names},        {"dead-port", dead_port}, {"join", join},         {"departure", departure},
   };
   words = argv;
   if (argc > 1 && is(1, "join")) {

@@ -66,7 +66,7 @@ TEST_F(Joining, SpawnThatCannotStartFailsOnEveryRankAndSaysWhy) {
 }
 
 TEST_F(Joining, SurvivorOfAConnectedJobGetsAnErrorAndGoesOn) {
-  for (const char* call : {"receive", "send", "probe", "test", "barrier", "disconnect"}) {
+  for (const char* call : {"receive", "send", "probe", "test", "barrier", "accept", "arrived", "disconnect"}) {
     EXPECT_EQ(printed_by(text("mpirun -n 2 ./joiner victim {0} 2> ignored & mpirun -n 2 ./joiner survivor {0}", call)),
               "error,error,")
         << call;
@@ -81,6 +81,13 @@ TEST_F(Joining, SurvivorIsEndedWithTheCauseByDefault) {
 TEST_F(Joining, FailureAfterADisconnectHarmsNobody) {
   EXPECT_EQ(printed_by("mpirun -n 3 ./joiner victim after 2> ignored & mpirun -n 3 ./joiner survivor after"),
             "unharmed,unharmed,unharmed,");
+}
+
+TEST_F(Joining, ProcessThatHasLeftFailsOnlyTheWaitsThatNeedIt) {
+  EXPECT_EQ(
+      printed_by("for how in finalize free one-dies; do ./joiner departure $how 2> ignored | sed \"s/^/$how: /\" & "
+                 "done; wait"),
+      "finalize: success success success error,free: success success success error,one-dies: error error error error,");
 }
 
 TEST_F(Joining, PortOfAProcessThatDiesIsAnErrorThenAndLater) {
