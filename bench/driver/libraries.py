@@ -26,6 +26,7 @@ class Library:
     when_crowded: Environment = field(default_factory=dict)
     when_threads_crowd: Environment | None = None  # The ranks fit, but not their threads. Default: as when crowded.
     over_tcp: Environment = field(default_factory=dict)
+    when_spawning: Environment = field(default_factory=dict)
 
     def settings(self, ranks: int, threads: int) -> Environment:
         cores = len(os.sched_getaffinity(0))
@@ -49,6 +50,12 @@ def open_mpi(version: str, mpicc: Path, mpirun: Path) -> Library:
             "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
             "PRTE_MCA_hwloc_default_binding_policy": "none",
         },
+        when_spawning={
+            "OMPI_MCA_btl": "self,tcp," + ("sm" if transports else "vader"),
+            "OMPI_MCA_btl_tcp_if_include": "lo",
+            "OMPI_MCA_rmaps_base_oversubscribe": "1",
+            "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
+        },
         when_threads_crowd={"OMPI_MCA_mpi_yield_when_idle": "1"},
         over_tcp={"OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,tcp", "OMPI_MCA_btl_tcp_if_include": "lo"})
 
@@ -56,6 +63,7 @@ def open_mpi(version: str, mpicc: Path, mpirun: Path) -> Library:
 def mpich(version: str, mpicc: Path, mpirun: Path) -> Library:
     return Library(
         f"MPICH {version}", [str(mpicc)], mpirun, when_fitting={"HYDRA_BINDING": "core"},
+        when_spawning={"MPIR_CVAR_CH4_NETMOD": "ofi", "FI_PROVIDER": "tcp"} if int(version.split(".")[0]) >= 5 else {},
         over_tcp={"MPIR_CVAR_NOLOCAL": "1", "UCX_TLS": "self,tcp", "FI_PROVIDER": "tcp"})
 
 
@@ -65,6 +73,7 @@ def intel_mpi(version: str, mpicc: Path, mpirun: Path) -> Library:
         f"Intel MPI {version}", [str(mpicc)], mpirun,
         environment={"I_MPI_ROOT": str(prefix), "I_MPI_FABRICS": "shm"},
         when_crowded={"I_MPI_PIN": "0", "I_MPI_SPIN_COUNT": "1", "I_MPI_THREAD_YIELD": "2"},
+        when_spawning={"I_MPI_FABRICS": "shm:ofi", "FI_PROVIDER": "tcp", "I_MPI_SPAWN": "on"},
         over_tcp={"I_MPI_FABRICS": "ofi", "FI_PROVIDER": "tcp", "I_MPI_COLL_INTRANODE": "pt2pt"})
     if mpicc.exists():
         return library

@@ -9,7 +9,7 @@ from . import sandbox
 from .build import build
 from .libraries import Library
 from .results import UNCLASSED, Results, Sample, Series, common_kind, series_on
-from .rows import FAMILIES, STARTUP, TCP, Row
+from .rows import DYNAMIC, FAMILIES, STARTUP, TCP, Row
 
 OUTCLASSED = 30
 
@@ -68,6 +68,8 @@ class Runner:
         settings = self.library.settings(first.ranks, first.threads)
         if first.family == TCP:
             settings |= self.library.over_tcp
+        if first.family == DYNAMIC:
+            settings |= self.library.when_spawning
         if first.program == STARTUP:
             outcome = sandbox.run([*command, str(first.ranks)], settings, self.timeout)
             return outcome, [[Sample(outcome.nanoseconds)]]

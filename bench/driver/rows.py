@@ -34,6 +34,8 @@ class Family:
 STARTUP = "startup"
 # The family whose ranks talk through TCP on loopback, instead of shared memory.
 TCP = "tcp"
+# The family for which peers need their network, even on one machine.
+DYNAMIC = "dynamic"
 
 FAMILIES = {
     "p2p": Family(),
