@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <thread>
 
 #include "api/files.h"
 #include "support/noise.h"
@@ -289,6 +290,29 @@ TEST(Files, RanksThatRaceForTheSharedPointerEachGetTheirOwnPlace) {
   EXPECT_EQ(values, sequence(0, 100 * world_size()));
 }
 
+TEST(Files, ThreadsShareAHandleAndItsPointer) {
+  if (ask(MPI_Query_thread) != MPI_THREAD_MULTIPLE) {
+    GTEST_SKIP();
+  }
+  const Path path;
+  const File file(path);
+  file.view(world_rank(), MPI_CHAR, every(world_size(), MPI_CHAR));
+  const auto write = [&] {
+    for (int i = 0; i < 50; ++i) {
+      auto request = ask<MPI_Request>(MPI_File_iwrite, file, "abc", 3, MPI_CHAR);
+      succeeds(MPI_Wait(&request, MPI_STATUS_IGNORE));
+    }
+  };
+  std::thread other(write);
+  write();
+  other.join();
+  std::string expected;
+  for (int i = 0; i < 300; ++i) {
+    expected.append(world_size(), "abc"[i % 3]);
+  }
+  EXPECT_EQ(path.contents(), expected);
+}
+
 TEST(Files, NonblockingCollectivesWaitForNobodyAndKeepTheirOrder) {
   const Path path;
   const File file(path, fresh, always_buffer);
@@ -378,6 +402,23 @@ TEST(Files, InExternal32DisplacementsInExtentsShrinkWithALong) {
       ask<MPI_Status>(MPI_File_read_at, file, 0, values.data(), 1, Type(MPI_Type_contiguous, 4, MPI_LONG));
   EXPECT_EQ(count_in(status, MPI_LONG), 3);
   EXPECT_EQ(values, (std::array<long, 4>{0x01020304, -2, 7, 5}));
+}
+
+TEST(Files, OneRankMayNeedMorePortionsOfConvertedDataThanTheOthers) {
+  const Path path;
+  const File file(path, fresh, always_buffer);
+  file.view(0, MPI_BYTE, MPI_BYTE, "external32");
+  const int count = world_rank() == 0 ? 550'000 : 0;
+  const std::string bytes = support::noise(4 * count, 3) + support::noise(4 * count, 4);
+  succeeds(MPI_File_write_at_all(file, 0, bytes.data(), count, MPI_DOUBLE, MPI_STATUS_IGNORE));
+  std::string got(bytes.size() + 8, '.');
+  EXPECT_EQ(count_in(ask<MPI_Status>(MPI_File_read_all, file, got.data(), count + (count != 0), MPI_DOUBLE)),
+            8 * count);
+  EXPECT_TRUE(got == bytes + "........");
+  if (count != 0) {
+    std::ifstream(path).seekg(-8, std::ios::end).read(got.data(), 8);
+    EXPECT_EQ(got.substr(0, 8), std::string(bytes.rbegin(), bytes.rbegin() + 8));
+  }
 }
 
 /// A representation in which an `int` is one character. It cannot write a negative one.
