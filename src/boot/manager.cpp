@@ -9,6 +9,7 @@
 #include <array>
 #include <cerrno>
 #include <cstdlib>
+#include <span>
 
 #include "base/error.h"
 #include "base/posix.h"
@@ -122,21 +123,33 @@ class Pmix : public Manager {
       fail(Errc::other, "PMIx does not tell the size of the job");
     }
     program = number(rank, "pmix.appnum").value_or(0);
-    for (int other = 0; other < nodes.size(); ++other) {
-      nodes[other] = number(other, "pmix.nodeid").value_or(other);
+    char* names = nullptr;
+    call("PMIx_Resolve_nodes", self_.job.data(), &names);
+    int node = 0;
+    for (const std::string& name : split(Owned<char>(names, std::free).get(), ',')) {
+      Process* peers = nullptr;
+      std::size_t count = 0;
+      call("PMIx_Resolve_peers", name.c_str(), self_.job.data(), &peers, &count);
+      const Owned<Process> owner(peers, std::free);
+      for (const Process& peer : std::span(peers, count)) {
+        nodes.at(peer.rank) = node;
+      }
+      ++node;
     }
   }
 
-  // Values stay with their nodes until they are asked for.
+  // A node that fetched a rank's values on demand would never see those that it puts later.
   void fence() override {
+    const Info collect{{"pmix.collect"}, 0, {bool_type, {.flag = true}}};
     call("PMIx_Commit");
-    call("PMIx_Fence", nullptr, std::size_t{0}, nullptr, std::size_t{0});
+    call("PMIx_Fence", nullptr, std::size_t{0}, &collect, std::size_t{1});
   }
   void finalize() override { status_of("PMIx_Finalize", nullptr, std::size_t{0}); }
   void abort(int status) override { status_of("PMIx_Abort", status, "", nullptr, std::size_t{0}); }
 
  private:
   static constexpr std::uint32_t whole_job = UINT32_MAX - 1;
+  static constexpr std::uint16_t bool_type = 1;
   static constexpr std::uint16_t string_type = 3;
   static constexpr std::uint8_t global_scope = 3;
 
@@ -148,11 +161,18 @@ class Pmix : public Manager {
     std::uint16_t type;
     union {
       char* string;
+      bool flag;
       std::uint32_t number;
       std::array<std::uint64_t, 3> largest;
     };
   };
-  using Owned = std::unique_ptr<Value, decltype(&std::free)>;
+  struct Info {
+    std::array<char, 512> key;
+    std::uint32_t flags;
+    Value value;
+  };
+  template <class T>
+  using Owned = std::unique_ptr<T, decltype(&std::free)>;
 
   template <class... Args>
   int status_of(const char* function, Args... args) const {
@@ -166,7 +186,7 @@ class Pmix : public Manager {
     }
   }
 
-  Owned value_of(std::uint32_t owner, const char* key) const {
+  Owned<Value> value_of(std::uint32_t owner, const char* key) const {
     const Process process{self_.job, owner};
     Value* value = nullptr;
     const int status = status_of("PMIx_Get", &process, key, nullptr, std::size_t{0}, &value);
@@ -174,7 +194,7 @@ class Pmix : public Manager {
   }
 
   std::optional<int> number(std::uint32_t owner, const char* key) const {
-    const Owned value = value_of(owner, key);
+    const Owned<Value> value = value_of(owner, key);
     return value ? std::optional<int>(value->number) : std::nullopt;
   }
 
@@ -184,11 +204,11 @@ class Pmix : public Manager {
   }
 
   std::string get_word(int from, const std::string& key) override {
-    const Owned value = value_of(from, key.c_str());
+    const Owned<Value> value = value_of(from, key.c_str());
     if (!value || value->type != string_type) {
       fail(Errc::other, "PMIx does not have {}", key);
     }
-    return std::unique_ptr<char, decltype(&std::free)>(value->string, std::free).get();
+    return Owned<char>(value->string, std::free).get();
   }
 
   void* library_;

@@ -100,7 +100,10 @@ Descriptor request_job(const Spawn& spawn, const std::string& address) {
     for (const Spawn::Program& program : spawn.programs) {
       ranks += program.ranks;
     }
-    Line::call(address).send(Message::Kind::spawn, ranks, {}, std::array{theirs.get()});
+    const Line line = Line::call(address);
+    line.send(Message::Kind::spawn, ranks, {}, std::array{theirs.get()});
+    line.receive();  // The launcher hangs up once it has the job, and would not wait for one that it had yet to hear
+                     // of.
   }
   // If the other end goes, the caller finds the reason on the socket.
   for (ssize_t sent = 0, size = 0; sent < request.size() && size >= 0; sent += size) {

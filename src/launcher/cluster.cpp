@@ -166,6 +166,7 @@ void Cluster::disband() {
     disbanded_ = true;
     send({Note::Kind::idle});
   }
+  supervisor_.drain();
   supervisor_.wait_for_others([&] { return shells_->gone() && (node_ != 0 || all_are(false)); });
 }
 

@@ -110,11 +110,15 @@ Plan plan_of(const boot::SpawnRequest& request) {
 }
 
 /// A job that never gets going is an error of the call that asked for it, and neither prints nor sets a status.
-int run_spawned(long busy) {
+int run_spawned(long busy, Words output_options) {
   ::syscall(SYS_close_range, 3, ~0U, 0);  // A program with no launcher leaves us its open files.
   Plan plan;
   try {
+    output_options.emplace_back("program");
+    const OutputStyle style = parse_arguments(output_options).output;
     plan = plan_of(boot::decoded<boot::SpawnRequest>(boot::read_sealed(STDIN_FILENO)));
+    plan.output = style;
+    plan.output.job = ::getpid();
   } catch (const std::exception& error) {
     give_reason(STDIN_FILENO, error.what());
     return 0;
@@ -178,8 +182,9 @@ int main(int argc, char** argv) {
   try {
     fill_standard_streams();
     const Words arguments(argv + 1, argv + argc);
-    if (arguments.size() == 2 && arguments[0] == "--spawned") {
-      return run_spawned(number(arguments[1], "the count of running ranks", 0));
+    if (arguments.size() >= 2 && arguments[0] == "--spawned") {
+      return run_spawned(number(arguments[1], "the count of running ranks", 0),
+                         {arguments.begin() + 2, arguments.end()});
     }
     return arguments == Words{"--daemon"} ? run_daemon() : run_command(arguments);
   } catch (const std::exception& error) {

@@ -86,7 +86,7 @@ Descriptor Output::open(int rank, int ranks, int stream) {
   Source& source = add(rank, stream, std::move(reader));
   if (!style_.folder.empty()) {
     const std::size_t digits = std::to_string(ranks).size();
-    source.copy = create_file(text("{}/1/rank.{:0{}}/{}", style_.folder, rank, digits, name_of(stream)));
+    source.copy = create_file(text("{}/{}/rank.{:0{}}/{}", style_.folder, style_.job, rank, digits, name_of(stream)));
   }
   return std::move(writer);
 }
@@ -202,9 +202,9 @@ std::string Output::label(const Source& source) const {
     label.resize(std::strftime(label.data(), label.size(), "%F %T ", std::localtime(&now)));
   }
   if (style_.tag == OutputStyle::Tag::rank) {
-    label += text("[{}] ", source.rank);
+    label += style_.job == 1 ? text("[{}] ", source.rank) : text("[{},{}] ", style_.job, source.rank);
   } else if (style_.tag == OutputStyle::Tag::rank_and_stream) {
-    label += text("[1,{}]<{}>:", source.rank, name_of(source.stream));
+    label += text("[{},{}]<{}>:", style_.job, source.rank, name_of(source.stream));
   }
   return label;
 }

@@ -29,8 +29,9 @@ struct OutputStyle {
   Tag tag = Tag::none;
   bool timestamps = false;
   std::string folder;  ///< Where each rank's output is also saved, if anywhere.
+  int job = 1;         ///< The number in labels and folders. A spawned job has the process id of its `mpirun`.
 
-  auto fields() { return std::tie(tag, timestamps, folder); }
+  auto fields() { return std::tie(tag, timestamps, folder, job); }
 };
 
 /// A job as it was asked for, before the machine is looked at.

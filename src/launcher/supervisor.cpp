@@ -11,6 +11,7 @@
 
 #include "base/error.h"
 #include "boot/host.h"
+#include "boot/spawn.h"
 #include "launcher/installation.h"
 
 namespace skein::launcher {
@@ -37,8 +38,20 @@ Descriptor catch_signals() {
   return signals;
 }
 
-std::string about(int rank, const std::string& cause) {
-  return text("skein: rank {} on {}: {}", rank, boot::host_name(), cause);
+/// The command for a spawned job, whose output is to look like ours.
+Words guest_command(long busy, const OutputStyle& style) {
+  Words command = {own_mpirun(), "--spawned", std::to_string(busy)};
+  if (style.tag != OutputStyle::Tag::none) {
+    command.emplace_back(style.tag == OutputStyle::Tag::rank ? "-l" : "--tag-output");
+  }
+  if (style.timestamps) {
+    command.emplace_back("--timestamp-output");
+  }
+  if (!style.folder.empty()) {
+    command.push_back("--output-filename=" + (style.folder[0] == '/' ? "" : boot::Origin::here().directory + '/') +
+                      style.folder);
+  }
+  return command;
 }
 
 int status_of(int wait_status) {
@@ -63,9 +76,7 @@ Supervisor::Supervisor(const Plan& plan, long busy)
                 cancel(reason == EPIPE ? 128 + SIGPIPE : 1, reason == EPIPE ? "" : message);
               }),
       roster_(loop_, {[this](int seat, pid_t process) { joined(seat, process); },
-                      [this](int seat, int status, const std::string& cause) {
-                        fail_job(status, about(ranks_[seat].rank, cause));
-                      },
+                      [this](int seat, int status, const std::string& cause) { fail_job(status, about(seat, cause)); },
                       [this](long ranks, const Descriptor& request) { host_guest(ranks, request); },
                       [this](const Note& note) { tell(note); }}),
       signal_watch_(loop_, signals_.get(), EV_READ, [this] { take_signal(); }),
@@ -210,9 +221,9 @@ void Supervisor::host_guest(long ranks, const Descriptor& request) {
       output_.relay(std::move(pipe.reader), STDOUT_FILENO + stream);
       ends[stream] = std::move(pipe.writer);
     }
-    const pid_t pid = start_helper({own_mpirun(), "--spawned", std::to_string(busy)},
-                                   {request.get(), ends[0].get(), ends[ends[1] ? 1 : 0].get()}, true,
-                                   [this](int status) { note_late(status, ""); });
+    const pid_t pid =
+        start_helper(guest_command(busy, plan_.output), {request.get(), ends[0].get(), ends[ends[1] ? 1 : 0].get()},
+                     true, [this](int status) { note_late(status, ""); });
     guests_[pid] = ranks;
   } catch (const std::exception& error) {
     give_reason(request.get(), error.what());
@@ -244,7 +255,7 @@ void Supervisor::take_signal() {
 }
 
 void Supervisor::pass_on(int signal, bool from_terminal) {
-  if (is_fatal(signal) && stage_ == Stage::starting) {
+  if (is_fatal(signal) && stage_ != Stage::running) {
     cancel(128 + signal, "");
   }
   signalled_ = signalled_ || is_fatal(signal);
@@ -277,11 +288,16 @@ void Supervisor::judge(int seat, int wait_status) {
         text("killed by signal {} ({}){}", signal, ::strsignal(signal), WCOREDUMP(wait_status) ? ", core dumped" : "");
   }
   if (status != 0 && !finalized) {
-    fail_job(status, about(ranks_[seat].rank, cause));
+    fail_job(status, about(seat, cause));
   } else {
-    note_late(status, about(ranks_[seat].rank, cause + " after MPI_Finalize"));
+    note_late(status, about(seat, cause + " after MPI_Finalize"));
   }
   roster_.retire(seat);
+}
+
+std::string Supervisor::about(int seat, const std::string& cause) const {
+  const char* kind = plan_.parent_port.empty() ? "rank" : "spawned rank";
+  return text("skein: {} {} on {}: {}", kind, ranks_[seat].rank, boot::host_name(), cause);
 }
 
 void Supervisor::note_late(int status, const std::string& message) {

@@ -52,6 +52,8 @@ class Supervisor {
   void hear(const Note& note);
   /// Waits for something on another node, unless the job is cancelled and that takes too long.
   void wait_for_others(const std::function<bool()>& done);
+  /// No node has ranks left, so a signal that would have ended them cancels the job instead.
+  void drain() { stage_ = Stage::draining; }
   /// Starts a process that is no rank, in a group of its own if it is to be `apart`. `ended` hears its exit status.
   pid_t start_helper(const Words& command, std::array<int, 3> streams, bool apart, std::function<void(int)> ended);
 
@@ -65,12 +67,13 @@ class Supervisor {
     pid_t pid;                      ///< Zero once it has been reaped.
     std::optional<Lifeline> stray;  ///< For an MPI process that a script started outside the group.
   };
-  enum class Stage : std::uint8_t { starting, running, over };
+  enum class Stage : std::uint8_t { starting, running, draining, over };
 
   void take_signal();
   void pass_on(int signal, bool from_terminal);
   void reap(pid_t which);
   void judge(int seat, int wait_status);
+  std::string about(int seat, const std::string& cause) const;
   void note_late(int status, const std::string& message);
   void record(const Note& failure);
   void joined(int seat, pid_t process);

@@ -96,6 +96,15 @@ TEST_F(Daemons, ControlZStopsEveryNodeUntilItIsContinued) {
   EXPECT_TRUE(eventually([&] { return state_of(rank) == 'S'; }));
 }
 
+TEST_F(Daemons, ASignalEndsAJobThatWaitsOnlyForItsReader) {
+  const pid_t mpirun = start("mkfifo full; exec ./mpirun -H b sh -c 'head -c 450000 /dev/zero; echo $$ >pid' 1<>full");
+  ASSERT_TRUE(eventually([&] { return !read("pid").empty(); }));
+  expect_gone(lines_of(read("pid")));
+  ::usleep(200'000);
+  ::kill(mpirun, SIGTERM);
+  EXPECT_EQ(finish().status, 143);
+}
+
 TEST_F(Daemons, ALoginThatHangsCanBeInterrupted) {
   write("stuck", "#!/bin/sh\necho $$; exec sleep 600");
   const pid_t mpirun = start("chmod +x stuck; exec ./mpirun -launcher-exec ./stuck -H a,b echo started");

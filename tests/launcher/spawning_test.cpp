@@ -54,13 +54,20 @@ TEST_F(Spawning, AJobThatCannotStartTellsOnlyItsCallerWhy) {
 TEST_F(Spawning, EachJobOutlivesTheOthersFailureAndMpirunWaitsForBoth) {
   const Outcome child_fails = run("mpirun -n 1 $RANK spawn=1,$RANK,exit=5 hello");
   EXPECT_EQ(child_fails.status, 5);
-  EXPECT_EQ(child_fails.err, about(0, "exited with status 5"));
+  EXPECT_EQ(child_fails.err, "skein: spawned" + about(0, "exited with status 5").substr(6));
   EXPECT_TRUE(child_fails.out.ends_with("0 of 1\n"));
   const Outcome parent_fails =
       run("mpirun -n 2 $RANK 0:launch=1,$RANK,'system=touch up; sleep 1.3,hello' "
           "'0:system=until test -e up; do sleep 0.01; done' 0:exit=3 hang");
   EXPECT_EQ(parent_fails.status, 3);
   EXPECT_EQ(parent_fails.out, "0 of 1\n");
+}
+
+TEST_F(Spawning, ChildrensOutputIsLabelledAndSavedUnderTheirOwnNumber) {
+  const std::string line = output_of("mpirun -n 1 -l --output-filename saved -wdir / $RANK launch=1,echo,word");
+  const std::string job = line.substr(1, line.find(',') - 1);
+  EXPECT_EQ(line, text("[{},0] word\n", job));
+  EXPECT_EQ(read(text("saved/{}/rank.0/stdout", job)), "word\n");
 }
 
 TEST_F(Spawning, SignalsReachChildren) {
