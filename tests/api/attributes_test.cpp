@@ -161,7 +161,7 @@ TEST(Attributes, PredefinedAttributesPointToTheirValues) {
     EXPECT_EQ(value_of(MPI_TAG_UB), 0x7fffffff);
     EXPECT_EQ(value_of(MPI_HOST), MPI_PROC_NULL);
     EXPECT_EQ(value_of(MPI_IO), MPI_ANY_SOURCE);
-    EXPECT_EQ(value_of(MPI_WTIME_IS_GLOBAL), 1);
+    EXPECT_EQ(value_of(MPI_WTIME_IS_GLOBAL), spans_hosts() ? 0 : 1);
     EXPECT_EQ(value_of(MPI_APPNUM), 0);
     EXPECT_GE(value_of(MPI_UNIVERSE_SIZE), world_size());
     EXPECT_GE(value_of(MPI_LASTUSEDCODE), MPI_ERR_LASTCODE);

@@ -149,7 +149,8 @@ TEST(Communicators, RepeatedCreationsWithOneTagDoNotMix) {
 
 /// Those of `ranks` that are on this rank's node, of which each has its own when the network is forced.
 Ints node_mates(Ints ranks) {
-  std::erase_if(ranks, [](int rank) { return messages::setting_is("SKEIN_TRANSPORT", "ofi") && rank != world_rank(); });
+  const Ints here = messages::setting_is("SKEIN_TRANSPORT", "ofi") ? Ints{world_rank()} : ranks_on_this_host();
+  std::erase_if(ranks, [&](int rank) { return std::ranges::count(here, rank) == 0; });
   return ranks;
 }
 
@@ -159,7 +160,8 @@ TEST(Communicators, RanksOfOneMachineShareMemory) {
   const bool stays_out = world_rank() == 0;
   const Comm rest(MPI_Comm_split_type, MPI_COMM_WORLD, stays_out ? MPI_UNDEFINED : MPI_COMM_TYPE_SHARED, 0,
                   MPI_INFO_NULL);
-  EXPECT_EQ(rest.null() ? Ints{} : heard_on(rest), stays_out ? Ints{} : node_mates(sequence(1, world_size())));
+  const Ints mates = node_mates(sequence(1, world_size()));
+  EXPECT_EQ(rest.null() ? Ints{} : heard_on(rest), stays_out ? Ints{} : mates);
 }
 
 #if defined(OPEN_MPI)

@@ -21,7 +21,7 @@ struct Path : std::string {
     static int made = 0;
     int owner = ::getpid();
     MPI_Bcast(&owner, 1, MPI_INT, 0, MPI_COMM_WORLD);
-    assign(::access("/dev/shm", W_OK) == 0 ? "/dev/shm/" : testing::TempDir());
+    assign(!spans_hosts() && ::access("/dev/shm", W_OK) == 0 ? "/dev/shm/" : testing::TempDir());
     append("skein-test-" + std::to_string(owner) + "-" + std::to_string(++made));
   }
   Path(const Path&) = delete;

@@ -61,8 +61,11 @@ TEST(Flow, CountWhoseExtentOverflowsIsRefused) {
   ok(MPI_Type_free(&vast));
 }
 
+/// Between ranks 0 and 1. All must ask together.
 bool over_network() {
-  return setting_is("SKEIN_TRANSPORT", "ofi");
+  int apart = std::ranges::count(ranks_on_this_host(), 1) == 0 ? 1 : 0;
+  ok(MPI_Bcast(&apart, 1, MPI_INT, 0, MPI_COMM_WORLD));
+  return apart != 0 || setting_is("SKEIN_TRANSPORT", "ofi");
 }
 
 /// Whether rank 1 can read the memory of rank 0.

@@ -6,6 +6,7 @@
 #include <gtest/gtest.h>
 #include <mpi.h>
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,25 @@ inline int world_rank() {
 
 inline int world_size() {
   return size_of(MPI_COMM_WORLD);
+}
+
+/// The ranks that have this one's host name, in order. All must ask together.
+inline std::vector<int> ranks_on_this_host() {
+  std::vector<std::array<char, MPI_MAX_PROCESSOR_NAME>> names(world_size());
+  int length = 0;
+  MPI_Get_processor_name(names[world_rank()].data(), &length);
+  MPI_Allgather(MPI_IN_PLACE, 0, MPI_CHAR, names.data(), MPI_MAX_PROCESSOR_NAME, MPI_CHAR, MPI_COMM_WORLD);
+  std::vector<int> ranks;
+  for (int rank = 0; rank < world_size(); ++rank) {
+    if (names[rank] == names[world_rank()]) {
+      ranks.push_back(rank);
+    }
+  }
+  return ranks;
+}
+
+inline bool spans_hosts() {
+  return ranks_on_this_host().size() < world_size();
 }
 
 /// The neighbours round a ring of all ranks.
