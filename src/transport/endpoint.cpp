@@ -51,6 +51,7 @@ void* descriptor_of(const Operation& operation) {
 Endpoint::Endpoint(const Settings& settings, const std::string& interface, std::size_t least_size) {
   const BlockedSignals blocked;  // Providers start threads.
   provider_ = choose_provider(settings.provider, interface, least_size);
+  over_tcp_ = is_tcp(name_of(*provider_));
   check(Libfabric::get().fabric(provider_->fabric_attr, Into(fabric_), nullptr), "open its fabric");
   check(fi_domain(fabric_.get(), provider_.get(), Into(domain_), nullptr), "open its device");
   fi_av_attr table{.type = FI_AV_TABLE};

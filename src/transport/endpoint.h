@@ -27,7 +27,7 @@ class Endpoint {
  public:
   Endpoint(const Settings& settings, const std::string& interface, std::size_t least_size);
 
-  bool over_tcp() const { return is_tcp(name_of(*provider_)); }
+  bool over_tcp() const { return over_tcp_; }
   std::size_t longest_message() const { return provider_->ep_attr->max_msg_size; }
   int most_receives() const { return static_cast<int>(std::min<std::size_t>(provider_->rx_attr->size, 1 << 20)); }
 
@@ -75,6 +75,7 @@ class Endpoint {
   Owned<fid_wait> wait_set_;
   Owned<fid_cq> queue_;
   Owned<fid_ep> endpoint_;
+  bool over_tcp_;
   int descriptor_ = -1;
   std::uint64_t keys_ = 0;
 };

@@ -19,6 +19,8 @@ constexpr std::size_t most_spare = 32;
 
 /// A fragment belongs to a burst if it comes this soon after the last, with no poll between.
 constexpr Clock::duration burst_gap = 20us;
+/// A read of the completion queue that finds nothing to do is quicker.
+constexpr Clock::duration busy_read = 10us;
 
 }  // namespace
 
@@ -345,9 +347,13 @@ bool Fabric::poll(const Sink& sink, bool in_passing) {
   std::unique_lock locked(mutex_);
   deferring_faults([&] {
     push_all(in_passing);
+    // A body over TCP is copied inside the reads, and nothing else tells that it is moving, and that this is no wait.
+    const bool timed = (sending_ > 0 || landing_ > 0) && over_tcp();
+    const Clock::time_point start = timed ? Clock::now() : Clock::time_point{};
     if (arrived_.empty()) {
       read();
     }
+    moved_ = moved_ || (timed && Clock::now() - start > busy_read);
   });
   if (fault_ != nullptr) {
     std::rethrow_exception(fault_);

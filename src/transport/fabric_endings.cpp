@@ -24,8 +24,8 @@ bool Fabric::drained() {
   bool all = shut_;
   deferring_faults([&] {
     all = true;
-    for (std::size_t index = 0; index < contacts_.size(); ++index) {  // More may come meanwhile.
-      all = settle(*contacts_[index]) && all;
+    for (std::size_t index = 0; index < contacts_.size();) {  // More may come meanwhile.
+      all = settle(*contacts_[index++]) && all;
     }
   });
   return all && fault_ == nullptr;

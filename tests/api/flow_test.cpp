@@ -1,3 +1,4 @@
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/uio.h>
@@ -66,6 +67,11 @@ bool over_network() {
   int apart = std::ranges::count(ranks_on_this_host(), 1) == 0 ? 1 : 0;
   ok(MPI_Bcast(&apart, 1, MPI_INT, 0, MPI_COMM_WORLD));
   return apart != 0 || setting_is("SKEIN_TRANSPORT", "ofi");
+}
+
+TEST(Flow, LibfabricIsLoadedOnlyBetweenNodes) {
+  void* library = dlopen("libfabric.so.1", RTLD_LAZY | RTLD_NOLOAD);
+  equal(library != nullptr, over_network() && world_size() > 1);
 }
 
 /// Whether rank 1 can read the memory of rank 0.

@@ -167,7 +167,7 @@ TEST_P(AnyFabric, PeerThatHasGoneStopsNothingElse) {
 TEST_P(AnyFabric, AbandonedBodyIsNotWrittenAfterwards) {
   const auto from = make(0);
   const auto to = make(1);
-  std::string body(30'000'000, 'x');
+  std::string body(8'000'000, 'x');
   std::string room(body.size(), '.');
   from->fabric.lend(1, 7, span_of(body), numbered(-1));
   ASSERT_TRUE(from->try_send(1, 0, "") && to->gets(1));
