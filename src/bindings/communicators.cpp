@@ -1,5 +1,6 @@
 #include "bindings/guard.h"
 #include "comm/construct.h"
+#include "comm/exchange.h"
 #include "dpm/unite.h"
 #include "runtime/hardware.h"
 
@@ -50,6 +51,11 @@ Group& subgroup_of(const Comm& comm, MPI_Group handle) {
 
 Ref<Comm> split_by_type(Comm& comm, int type, int key, MPI_Info handle) {
   const Info& info = hints_of(handle);
+  // The types take different steps, which a rank that stays out cannot know.
+  if (!comm.inter() && !comm::everyone(comm, type != undefined)) {
+    const Ref<Comm> rest = comm::split(comm, type != undefined ? 0 : undefined, 0);
+    return rest ? split_by_type(*rest, type, key, handle) : rest;
+  }
   if (type == abi::split_unguided) {
     const auto [made, resource] = runtime::split_by_next_level(comm, key);
     if (made && !is_null<Info>(handle)) {

@@ -33,9 +33,14 @@ struct Elements {
 };
 
 io::Access access_of(io::File& file, Way way, const Elements& data) {
-  const Datatype& type = type_for(data.count, data.type);
-  check_buffer(data.address, data.count, type);
-  return {file, way.direction, way.start, non_negative(data.offset, "offset"), data.address, data.count, type};
+  const Datatype* type = &Datatype::builtin(Builtin::byte);
+  io::Outcome outcome;
+  outcome.attempt([&] {
+    type = &type_for(data.count, data.type);
+    check_buffer(data.address, data.count, *type);
+    non_negative(data.offset, "offset");
+  });
+  return {file, way.direction, way.start, data.offset, data.address, data.count, *type, outcome};
 }
 
 int access_now(MPI_File fh, Way way, Elements data, MPI_Status* status, Call call = __builtin_FUNCTION()) {
@@ -49,7 +54,15 @@ int access_now(MPI_File fh, Way way, Elements data, MPI_Status* status, Call cal
 int access_later(MPI_File fh, Way way, Elements data, MPI_Request* request, Call call = __builtin_FUNCTION()) {
   const auto body = [&](io::File& file) {
     out(request, "request") = null_handle<Request>();
-    *request = started(io::Access::prepare(access_of(file, way, data), way.collective));
+    io::Access access = access_of(file, way, data);
+    const io::Outcome outcome = access.outcome();
+    Request& made = io::Access::prepare(std::move(access), way.collective);
+    made.start();
+    if (outcome.error()) {
+      made.free();  // It still tells the other ranks.
+      outcome.check();
+    }
+    *request = handle_of(made);
   };
   return on_file(fh, body, call);
 }

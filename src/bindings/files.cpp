@@ -103,6 +103,7 @@ int PMPI_File_get_info(MPI_File fh, MPI_Info* info_used) {
   return on_file(fh, [&](const io::File& file) {
     MPI_Info& handle = out(info_used, "info_used");
     Info::Pairs hints = file.hints().describe();
+    hints.emplace_back("mpi_memory_alloc_kinds", memory_kinds);
     if (file.storage().path().size() < abi::max_info_value) {
       hints.emplace_back("filename", file.storage().path());
     }
@@ -147,7 +148,7 @@ int PMPI_File_seek(MPI_File fh, MPI_Offset offset, int whence) {
 SKEIN_EXPORT(MPI_File_seek);
 
 int PMPI_File_seek_shared(MPI_File fh, MPI_Offset offset, int whence) {
-  return on_file(fh, [&](io::File& file) { file.seek_shared(offset, whence_of(whence)); });
+  return on_file(fh, [&](io::File& file) { file.seek_shared(offset, [&] { return whence_of(whence); }); });
 }
 SKEIN_EXPORT(MPI_File_seek_shared);
 

@@ -30,15 +30,26 @@ void take(const Team& team, int member, const Buffer& posted, const Buffer& to) 
   team.copy(posted, to);
 }
 
+/// For a step in which all have posted, and the same amount if they agree on the call.
+void check_sizes(const Team& team, const Hall& hall, std::size_t size) {
+  for (int distance = 1; distance < team.size; ++distance) {
+    if (const std::size_t posted = hall.read(team.ahead(distance)).size; posted != size) [[unlikely]] {
+      team.run().note_mismatch(posted, size);
+    }
+  }
+}
+
 /// Combines elements that the members have posted with this rank's own.
 class Combiner {
  public:
   /// It will be given at most `most` elements at once.
   Combiner(const Team& team, const Reduction& most, int first) : first_(first) {
-    // Posts are packed, so they serve as operands only if the type has no gaps.
+    // Posts are packed, so they serve as operands only if the type has no gaps. A program's operation may write to
+    // them.
     const Buffer probe = most.buffer(nullptr);
     offset_ = static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(probe.data));
-    unpacked_ = probe.layout != nullptr || offset_ % alignof(std::max_align_t) != 0 ? team.scratch(most) : nullptr;
+    const bool in_place = most.predefined && probe.layout == nullptr && offset_ % alignof(std::max_align_t) == 0;
+    unpacked_ = in_place ? nullptr : team.scratch(most);
     sum_ = team.size > 2 || unpacked_ != nullptr ? team.scratch(most) : nullptr;
   }
 
@@ -245,6 +256,7 @@ Task reduce_whole(Team team, Hall& hall, const Reduction& reduction, const void*
       while (!hall.expect_all(team, part.bytes())) {
         co_await team.round();
       }
+      check_sizes(team, hall, part.bytes());
       const Buffer result = part.buffer(part.element(out, done));
       if (const int member = shares ? hall.answerer() : -1; member >= 0) {
         take(team, member, {hall.answer_paper(member), result.size}, result);
@@ -287,6 +299,7 @@ Task reduce_slices(Team team, Hall& hall, const Reduction& reduction, const void
     while (!hall.expect_all(team, stride * team.size)) {
       co_await team.round();
     }
+    check_sizes(team, hall, stride * team.size);
     for (int distance = 1; wants && start > 0 && distance < team.size; ++distance) {
       const int member = team.ahead(distance);
       const Buffer place = slice(out, start - team.size + member);

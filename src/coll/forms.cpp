@@ -7,6 +7,9 @@ void Collective::start(engine::Request& request) {
   run_.reset();
   task_ = make_task(Team(run_));
   task_.start(request.channel(), request.join());
+  if (request.done()) {
+    run_.keep_others_moving();
+  }
 }
 
 void Collective::cancel(engine::Request& /*request*/) {

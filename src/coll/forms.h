@@ -14,6 +14,7 @@ void run(Context& context, Signature signature, const Algorithm& algorithm) {
   Run run(context, signature, true, false);
   const Task task = algorithm(Team(run));
   task.run();
+  run.keep_others_moving();
   task.check();
   run.check();
 }

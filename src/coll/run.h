@@ -60,6 +60,7 @@ struct Premises final : Counted {
   /// Calls of different forms never meet, so each form has its own halls: blocking ones, one for each layout.
   std::vector<Hall> blocking;
   Hall nonblocking;
+  std::atomic<unsigned> calls_without_progress = 0;
 };
 
 /// The transfers and memory of one collective while it runs.
@@ -139,6 +140,7 @@ class Run {
 
     bool await_ready() const {
       if (run.blocking_ && !run.join_.done()) {
+        run.premises_.calls_without_progress.store(0, std::memory_order_relaxed);
         run.context_.engine().wait(run.context_.channel(), run.join_);
       }
       return run.join_.done();
@@ -150,9 +152,19 @@ class Run {
     void await_resume() const { run.end_round(); }
   };
 
+  /// For the end of a call. The slowest rank finds every post in a hall made, and so would never make progress.
+  void keep_others_moving() {
+    const unsigned calls = premises_.calls_without_progress.load(std::memory_order_relaxed) + 1;
+    premises_.calls_without_progress.store(calls, std::memory_order_relaxed);
+    if (calls % 4 == 0) {
+      context_.engine().progress_everywhere();
+    }
+  }
+
+  void note_mismatch(std::size_t sent, std::size_t room) { truncated_ = {sent, room}; }
   /// Throws if a message was truncated. That does not stop the algorithm, so that the other ranks finish too.
   void check() const {
-    if (truncated_.sent != 0) [[unlikely]] {
+    if (truncated_.sent != truncated_.room) [[unlikely]] {
       fail(Errc::truncate, "a block of {} bytes was sent, but the buffer holds {}", truncated_.sent, truncated_.room);
     }
   }
@@ -180,8 +192,11 @@ class Run {
     const Datatype& type = *reduction.type;
     const std::int64_t reach = std::max<std::int64_t>(reduction.count - 1, 0) * type.extent();
     // Programs' operations assign whole structures, so the padding of the last element is there too.
-    const std::int64_t low = std::min(type.true_lb(), type.lb()) + std::min<std::int64_t>(reach, 0);
-    const std::int64_t end = std::max(type.true_lb() + type.true_extent(), type.lb() + type.extent());
+    constexpr std::int64_t most_padding = 1 << 28;
+    const std::int64_t true_ub = type.true_lb() + type.true_extent();
+    const std::int64_t low =
+        std::clamp(type.lb(), type.true_lb() - most_padding, type.true_lb()) + std::min<std::int64_t>(reach, 0);
+    const std::int64_t end = std::clamp(type.lb() + type.extent(), true_ub, true_ub + most_padding);
     const std::int64_t aligned = low & -std::int64_t{alignof(std::max_align_t)};
     return displaced(memory.allocate(end + std::max<std::int64_t>(reach, 0) - aligned), -aligned);
   }

@@ -48,26 +48,38 @@ std::int64_t transfer(const File& file, Direction direction, std::int64_t positi
 }  // namespace
 
 Access::Access(File& file, Direction direction, Start start, std::int64_t offset, const void* address,
-               std::int64_t count, const Datatype& type)
-    : file_(file), direction_(direction), address_(const_cast<void*>(address)), type_(&type) {
+               std::int64_t count, const Datatype& type, Outcome outcome)
+    : file_(file),
+      direction_(direction),
+      address_(const_cast<void*>(address)),
+      type_(&type),
+      outcome_(std::move(outcome)) {
   const View& view = file.view();
-  file.require(direction);
-  if (start == Start::offset || start == Start::own) {
-    file.require_random_access();
-  }
-  stored_size_ = converter() ? view.given().representation->size_of(type) : type.size();
-  left_ = view.empty() ? 0 : checked::product(count, stored_size_);
-  if (left_ != 0 && left_ % view.unit() != 0) {
-    fail(Errc::type, "the data has {} bytes, but must be made of etypes of {}", left_, view.unit());
-  }
-  const std::int64_t etypes = left_ == 0 ? 0 : left_ / view.unit();
+  std::int64_t etypes = 0;
+  outcome_.attempt([&] {
+    file.require(direction);
+    if (start == Start::offset || start == Start::own) {
+      file.require_random_access();
+    }
+    stored_size_ = converter() ? view.given().representation->size_of(type) : type.size();
+    const std::int64_t bytes = view.empty() ? 0 : checked::product(count, stored_size_);
+    if (bytes != 0 && bytes % view.unit() != 0) {
+      fail(Errc::type, "the data has {} bytes, but must be made of etypes of {}", bytes, view.unit());
+    }
+    view.range(start == Start::own ? checked::product(file.take(0), view.unit()) : 0,
+               bytes);  // Before a pointer moves.
+    etypes = bytes == 0 ? 0 : bytes / view.unit();
+  });
   if (start == Start::own) {
     offset = file.take(etypes);
   } else if (start != Start::offset) {
     offset = start == Start::shared ? file.shared().take(etypes) : file.shared().take_in_order(file, etypes);
   }
-  position_ = checked::product(offset, view.unit());
-  range_ = view.range(position_, left_);
+  outcome_.attempt([&] {
+    position_ = checked::product(offset, view.unit());
+    range_ = view.range(position_, etypes * view.unit());
+    left_ = etypes * view.unit();
+  });
 }
 
 const Representation::Convert& Access::converter() const {
@@ -122,7 +134,7 @@ coll::Task Access::together(coll::Team team, Access& access) {
   const Direction direction = access.direction_;
   const Queue::Turn turn(file.queue, team);
   co_await team.round();
-  Outcome outcome;
+  Outcome& outcome = access.outcome_;
   bool more = team.size > 1 && !file.atomic() && file.hints().buffering[static_cast<int>(direction)] != Hints::disable;
   std::vector<Share> shares(team.size);
   const coll::Blocks blocks = comm::blocks_of(shares.data());
@@ -154,6 +166,7 @@ std::size_t Access::run(bool collective) {
   if (collective) {
     coll::run(file_, file_call, [&](coll::Team team) { return together(team, *this); });
   } else {
+    outcome_.check();
     run_alone();
   }
   return moved_;
@@ -169,13 +182,13 @@ class Access::Pending final : public engine::Operation {
   }
 
   void start(engine::Request& request) override {
-    joint_ ? joint_->start(request) : outcome_.attempt([&] { access_.run_alone(); });
+    joint_ ? joint_->start(request) : access_.outcome_.attempt([&] { access_.run_alone(); });
   }
   void report(engine::Request& request, engine::Status& status) override {
     if (joint_) {
       joint_->report(request, status);
-    } else if (outcome_.error()) {
-      throw Error(*outcome_.error());
+    } else {
+      access_.outcome_.check();
     }
     status.bytes = access_.moved_;
   }
@@ -188,7 +201,6 @@ class Access::Pending final : public engine::Operation {
   };
 
   Access access_;
-  Outcome outcome_;
   std::optional<Joint> joint_;
 };
 

@@ -29,6 +29,11 @@ class Outcome {
   }
 
   const std::optional<Error>& error() const { return error_; }
+  void check() const {
+    if (error_) {
+      throw Error(*error_);
+    }
+  }
 
  private:
   std::optional<Error> error_;

@@ -99,47 +99,42 @@ Ref<File> File::open(Comm& comm, std::string_view name, Mode mode, const attr::I
   Ref<File> file = new File(comm.next_home(), comm, mode);
   const std::string path = path_of(name);
   file->full_path_ = absolute(path);
-  const std::string folder = file->full_path_.substr(0, file->full_path_.rfind('/') + 1);
   file->set_hints(info);
   file->require_same(mode.flags, "amode");
 
-  struct {
-    std::int64_t start;
-    std::uint64_t side_file;
-  } found{};
-  file->together([&] {
-    if (file->rank() == 0) {
-      file->storage_.emplace(path, flags_for(mode, true, path), file->hints_.permissions, file->one_node_);
-      found.start = mode.has(Mode::append) ? file->storage_->size() : 0;
-      // Across nodes a counter takes a thread, which most programs would never have a use for.
-      if (!file->one_node_ && file->storage_->regular() && ::access(folder.c_str(), W_OK) == 0) {
-        found.side_file = file->id().derive(file->engine().random()).value | 1;
+  std::int64_t start = 0;
+  const auto open_as = [&](bool first) {
+    file->together([&] {
+      if (first == (file->rank() == 0)) {
+        file->storage_.emplace(path, flags_for(mode, first, path), file->hints_, file->one_node_);
+        start = first && mode.has(Mode::append) ? file->storage_->size() : 0;
       }
+    });
+  };
+  open_as(true);
+  try {
+    open_as(false);
+  } catch (const Error&) {
+    if (file->rank() == 0 && mode.has(Mode::create) && mode.has(Mode::exclusive)) {
+      ::unlink(path.c_str());  // Or another try would find it in the way.
     }
-  });
-  found = file->of_first_rank(found);
-  file->together([&] {
-    if (file->rank() != 0) {
-      file->storage_.emplace(path, flags_for(mode, false, path), 0, file->one_node_);
-    }
-  });
-  file->pointer_ = found.start;
-  file->shared_.emplace(comm, found.side_file != 0 ? text("{}.skein-{:x}", folder, found.side_file) : "", found.start);
+    throw;
+  }
+  file->pointer_ = file->of_first_rank(start);
+  file->shared_.emplace(comm, file->pointer_);
   return file;
 }
 
 void File::close() {
   Outcome outcome;
   outcome.attempt([&] { together([&] { storage_->close(); }); });
-  shared_->free(*this);
+  shared_->free();
   together([&] {
     if (mode_.has(Mode::delete_on_close) && rank() == 0) {
       Storage::remove(full_path_);
     }
   });
-  if (outcome.error()) {
-    throw Error(*outcome.error());
-  }
+  outcome.check();
 }
 
 void File::remove(std::string_view name) {
@@ -172,6 +167,7 @@ void File::change_size(std::int64_t size, void (Storage::*change)(std::int64_t) 
     fail(Errc::arg, "size is {}, but must not be negative", size);
   }
   require(Direction::write);
+  require_random_access();
   together([&] {
     if (rank() == 0) {
       (*storage_.*change)(size);
@@ -200,6 +196,7 @@ void File::set_hints(const attr::Info& info) {
   Hints wanted = hints_;
   together([&] { wanted.take(info); });
   wanted.aggregators = std::min(wanted.aggregators, size());
+  wanted.locking = storage_ ? hints_.locking : wanted.locking;
   hints_ = of_first_rank(wanted);
 }
 
@@ -224,6 +221,7 @@ std::int64_t File::sought(std::int64_t etypes, Whence whence, std::int64_t curre
   if (target < 0) {
     fail(Errc::arg, "the file pointer would be {}, but must not be negative", target);
   }
+  byte_offset(target);  // It throws if no file reaches that far.
   return target;
 }
 
@@ -231,10 +229,10 @@ void File::seek(std::int64_t etypes, Whence whence) {
   pointer_ = sought(etypes, whence, pointer_);
 }
 
-void File::seek_shared(std::int64_t etypes, Whence whence) {
+void File::seek_shared(std::int64_t etypes, const std::function<Whence()>& whence) {
   const std::int64_t current = shared_->take_in_order(*this, 0);
   std::int64_t target = 0;
-  together([&] { target = sought(etypes, whence, current); });
+  together([&] { target = sought(etypes, whence(), current); });
   require_same(target, "the new shared file pointer");
   shared_->shift(target - current);
 }

@@ -71,7 +71,8 @@ class File : public Object<File, engine::Context> {
   std::int64_t take(std::int64_t etypes) { return pointer_.fetch_add(etypes); }
   void seek(std::int64_t etypes, Whence whence);
   SharedPointer& shared() { return *shared_; }
-  void seek_shared(std::int64_t etypes, Whence whence);
+  /// If `whence` throws, all ranks do.
+  void seek_shared(std::int64_t etypes, const std::function<Whence()>& whence);
 
   attr::HandlerCell errhandler{default_handler().get()};
   Queue queue;

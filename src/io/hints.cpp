@@ -20,7 +20,7 @@ void Hints::take(const attr::Info& info) {
   const std::string wanted = info.get("collective_buffering").value_or("");
   for (std::size_t way = 0; way < buffering.size(); ++way) {
     const auto* choice = std::find(choices.begin(), choices.end(), info.get(buffering_keys[way]).value_or(""));
-    if (choice != choices.end()) {
+    if (choice != choices.end() && (choice != choices.begin() || wanted != "false")) {
       buffering[way] = static_cast<Buffering>(choice - choices.begin());
     } else if (wanted == "true" || wanted == "false") {
       buffering[way] = wanted == "true" ? automatic : disable;
@@ -31,12 +31,14 @@ void Hints::take(const attr::Info& info) {
       this->*member = value;
     }
   }
+  locking = info.get("romio_ds_write") != "disable";
   const std::string octal = info.get("file_perm").value_or("");
   std::from_chars(octal.data(), octal.data() + octal.size(), permissions, 8);
 }
 
 attr::Info::Pairs Hints::describe() const {
-  attr::Info::Pairs pairs = {{"collective_buffering", buffering == std::array{disable, disable} ? "false" : "true"}};
+  attr::Info::Pairs pairs = {{"collective_buffering", buffering == std::array{disable, disable} ? "false" : "true"},
+                             {"romio_ds_write", locking ? "automatic" : "disable"}};
   for (std::size_t way = 0; way < buffering.size(); ++way) {
     pairs.emplace_back(buffering_keys[way], choices[buffering[way]]);
   }

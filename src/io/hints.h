@@ -19,6 +19,8 @@ struct Hints {
   int aggregators = 0;
   int striping_unit = 0;
   mode_t permissions = 0666;
+  /// Whether writes lock their ranges, and so may be sieved. It is fixed when the file is opened.
+  bool locking = true;
 
   /// Values that make no sense are ignored.
   void take(const attr::Info& info);

@@ -2,7 +2,6 @@
 
 #include <optional>
 
-#include "io/storage.h"
 #include "rma/counter.h"
 
 namespace skein::io {
@@ -11,10 +10,10 @@ namespace skein::io {
 /// plus a count of all that ranks have taken alone. So only calls that are not collective touch the count.
 class SharedPointer {
  public:
-  /// Collective. The count is kept in the file `side`, made on first use, or in a counter if there is no such path.
-  SharedPointer(Comm& comm, std::string side, std::int64_t origin);
+  /// Collective.
+  SharedPointer(Comm& comm, std::int64_t origin);
   /// Collective, once every rank has stopped using the pointer.
-  void free(engine::Context& context);
+  void free();
 
   /// Moves the pointer on, and returns where it was. It needs nothing of other ranks.
   std::int64_t take(std::int64_t etypes);
@@ -24,14 +23,9 @@ class SharedPointer {
   void shift(std::int64_t etypes) { origin_ += etypes; }
 
  private:
-  std::int64_t add_in_side_file(std::int64_t etypes);
-
   std::int64_t origin_;
   std::atomic<std::int64_t> taken_here_ = 0;
   std::optional<rma::Counter> counter_;
-  std::string side_path_;
-  std::mutex opening_;
-  std::optional<Storage> side_;
 };
 
 }  // namespace skein::io

@@ -36,14 +36,17 @@ auto insist(const char* action, const std::string& path, Call call) {
   return result;
 }
 
+std::uint32_t file_system_of(int descriptor) {
+  struct statfs system {};
+  return ::fstatfs(descriptor, &system) == 0 ? static_cast<std::uint32_t>(system.f_type) : 0;
+}
+
 /// Whether the file system is this machine's own, so that locks are cheap.
-bool is_local(int descriptor) {
+bool is_local(std::uint32_t system) {
   constexpr std::uint32_t zfs = 0x2fc12fc1;
   constexpr std::uint32_t kinds[] = {
       TMPFS_MAGIC, EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC, BTRFS_SUPER_MAGIC, F2FS_SUPER_MAGIC, OVERLAYFS_SUPER_MAGIC, zfs};
-  struct statfs system {};
-  return ::fstatfs(descriptor, &system) == 0 &&
-         std::count(kinds, std::end(kinds), static_cast<std::uint32_t>(system.f_type)) != 0;
+  return std::count(kinds, std::end(kinds), system) != 0;
 }
 
 /// Takes from the front of `stripes` those that are best handled together: small, ascending and near each other.
@@ -61,8 +64,8 @@ std::span<const Stripe> take_cluster(std::span<const Stripe>& stripes) {
 
 }  // namespace
 
-Storage::Storage(std::string path, int flags, mode_t permissions, bool one_node) : path_(std::move(path)) {
-  const auto open_with = [&](int how) { return ::open(path_.c_str(), how | O_CLOEXEC | O_NOCTTY, permissions); };
+Storage::Storage(std::string path, int flags, const Hints& hints, bool one_node) : path_(std::move(path)) {
+  const auto open_with = [&](int how) { return ::open(path_.c_str(), how | O_CLOEXEC | O_NOCTTY, hints.permissions); };
   // Only a file that can be read can be sieved.
   descriptor_ = Descriptor((flags & O_ACCMODE) == O_WRONLY ? open_with((flags & ~O_ACCMODE) | O_RDWR) : -1);
   const bool readable = descriptor_ || (flags & O_ACCMODE) != O_WRONLY;
@@ -75,8 +78,10 @@ Storage::Storage(std::string path, int flags, mode_t permissions, bool one_node)
     fail_on("open", path_, EISDIR);
   }
   regular_ = S_ISREG(facts.st_mode);
-  local_ = regular_ && is_local(descriptor_.get());
-  sieves_ = local_ && readable && one_node;  // Other nodes may mount this one's disk, and take no locks.
+  const std::uint32_t system = regular_ && hints.locking ? file_system_of(descriptor_.get()) : 0;
+  claims_reads_ = system == NFS_SUPER_MAGIC;
+  claims_writes_ = claims_reads_ || is_local(system);
+  sieves_ = is_local(system) && readable && one_node;
 }
 
 void Storage::close() {
@@ -111,6 +116,10 @@ void Storage::sync() const {
 }
 
 std::int64_t Storage::read(std::int64_t offset, std::byte* to, std::int64_t length) const {
+  std::optional<Claim> claim;
+  if (claims_reads_ && length > 0) {
+    claim.emplace(*this, Range{offset, offset + length}, Direction::read);
+  }
   std::int64_t done = 0;
   for (std::int64_t step = 1; done < length && step != 0; done += step) {
     step = insist("read", path_, [&] { return ::pread(descriptor_.get(), to + done, length - done, offset + done); });
@@ -163,7 +172,7 @@ void Storage::write(std::span<const Stripe> stripes, const std::byte* from) cons
     const Range range{cluster.front().offset, cluster.back().end()};
     const std::int64_t width = range.end - range.first;
     std::optional<Claim> claim;
-    if (local_) {
+    if (claims_writes_) {
       claim.emplace(*this, range, Direction::write);
     }
     const bool sieves = sieves_ && width != cluster.front().size;

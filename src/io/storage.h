@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/posix.h"
+#include "io/hints.h"
 #include "io/stripe.h"
 
 namespace skein::io {
@@ -19,11 +20,12 @@ struct Range {
 /// class that fits, with the path and the reason.
 ///
 /// On a local file system every write of stripes claims its range, so small ones can be *sieved*: read with their gaps,
-/// changed, and written back. Elsewhere locks are dear or missing, and each piece is written by itself.
+/// changed, and written back. Elsewhere each piece is written by itself. NFS needs claims too: without a lock, its
+/// client writes back whole cached pages, and reads stale ones.
 class Storage {
  public:
-  /// Takes the flags and permissions of `open`, and whether all ranks that open it are on this node.
-  Storage(std::string path, int flags, mode_t permissions, bool one_node);
+  /// Takes the flags of `open`, and whether all ranks that open it are on this node.
+  Storage(std::string path, int flags, const Hints& hints, bool one_node);
   /// Reports what the system could not write earlier.
   void close();
   static void remove(const std::string& path);
@@ -61,7 +63,8 @@ class Storage {
   std::string path_;
   Descriptor descriptor_;
   bool regular_ = false;
-  bool local_ = false;
+  bool claims_writes_ = false;
+  bool claims_reads_ = false;
   bool sieves_ = false;
   mutable std::recursive_mutex claims_;
   mutable bool claimed_ = false;

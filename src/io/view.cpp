@@ -76,7 +76,7 @@ Range View::range(std::int64_t position, std::int64_t length) const {
   };
   const std::int64_t last = checked::sum(position, length - 1);
   const __int128 end = tile_at(last) + tile_->true_extent();
-  if (end > longest_file || last >= longest_file) {
+  if (position < 0 || end > longest_file || last >= longest_file) {
     fail(Errc::arg, "the access ends beyond byte {}, which is the limit", longest_file);
   }
   return ascending_ || length == 1

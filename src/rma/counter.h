@@ -20,18 +20,15 @@ class Counter {
   }
 
   /// Returns the value before.
-  std::int64_t add(std::int64_t change) { return update(BuiltinOp::sum, change); }
-  void set(std::int64_t value) { update(BuiltinOp::replace, value); }
-
- private:
-  std::int64_t update(BuiltinOp op, std::int64_t operand) {
+  std::int64_t add(std::int64_t change) {
     std::int64_t before = 0;
-    window_->access({Action::Kind::accumulate, true, static_cast<std::uint8_t>(op), Representation::i64},
-                    bytes_of(&operand), bytes_of(&before), {0, 0, Datatype::builtin(Builtin::int64), 1}, sizeof before);
+    window_->access({Action::Kind::accumulate, true, static_cast<std::uint8_t>(BuiltinOp::sum), Representation::i64},
+                    bytes_of(&change), bytes_of(&before), {0, 0, Datatype::builtin(Builtin::int64), 1}, sizeof before);
     window_->flush(0, true);
     return before;
   }
 
+ private:
   Ref<Window> window_;
 };
 

@@ -112,12 +112,14 @@ int job_of(const Comm& comm) {
 }  // namespace
 
 Ref<Comm> split_by_resource(Comm& comm, std::string_view resource, int key) {
-  const bool on_node = resource != Session::process_sets[0] && resource != Session::process_sets[1];
-  const int instance = resource.empty()                       ? undefined
-                       : resource == shared_memory_resource   ? 0
-                       : resource == Session::process_sets[0] ? job_of(comm)
-                       : resource == Session::process_sets[1] ? comm.channel().members().own
-                                                              : instance_of(resource);
+  const bool world = same_but_for_case(resource, Session::process_sets[0]);
+  const bool self = same_but_for_case(resource, Session::process_sets[1]);
+  const bool on_node = !world && !self;
+  const int instance = resource.empty()                     ? undefined
+                       : resource == shared_memory_resource ? 0
+                       : world                              ? job_of(comm)
+                       : self                               ? comm.channel().members().own
+                                                            : instance_of(resource);
   // Every node numbers its instances from 0. Places are known to all, so all agree on whether that matters.
   const Ref<Comm> alike = comm::split(comm, instance, key);
   const std::span<const Place> places = comm.channel().members().places;

@@ -186,11 +186,13 @@ TEST(Communicators, HardwareSplitsFollowTheResourceNamed) {
   EXPECT_TRUE(split(MPI_COMM_TYPE_HW_GUIDED, {}).null());
   const Comm lower = split(MPI_COMM_TYPE_HW_UNGUIDED, {});
   EXPECT_TRUE(lower.null() || size_of(lower) < world_size());
+  const Comm some = split(world_rank() == 0 ? MPI_UNDEFINED : MPI_COMM_TYPE_HW_UNGUIDED, {});
+  EXPECT_TRUE(some.null() || (world_rank() != 0 && size_of(some) < world_size()));
 #if MPI_VERSION >= 5
   expect_members(split(MPI_COMM_TYPE_RESOURCE_GUIDED, {{"mpi_hw_resource_type", "hwloc://Machine"}}),
                  node_mates(everyone()));
   expect_members(split(MPI_COMM_TYPE_RESOURCE_GUIDED, {{"mpi_pset_name", "mpi://WORLD"}}), everyone());
-  expect_members(split(MPI_COMM_TYPE_RESOURCE_GUIDED, {{"mpi_pset_name", "mpi://SELF"}}), {world_rank()});
+  expect_members(split(MPI_COMM_TYPE_RESOURCE_GUIDED, {{"mpi_pset_name", "mpi://self"}}), {world_rank()});
 #endif
 }
 #endif

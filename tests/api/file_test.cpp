@@ -105,6 +105,11 @@ TEST(Files, BadArgumentsAreNamed) {
   EXPECT_TRUE(refused(MPI_File_read_at(file, 1LL << 60, &value, 1, MPI_INT, MPI_STATUS_IGNORE), MPI_ERR_ARG, "limit"));
   EXPECT_TRUE(refused(MPI_File_seek(file, -1, MPI_SEEK_CUR), MPI_ERR_ARG, "would be -1"));
   EXPECT_TRUE(refused(MPI_File_seek(file, 0, 77), MPI_ERR_ARG, "whence is 77"));
+  EXPECT_TRUE(refused(MPI_File_seek(file, INT64_MAX / 4, MPI_SEEK_SET), MPI_ERR_ARG, "limit"));
+  const int mine = world_rank() == world_size() - 1 ? -1 : 0;
+  EXPECT_TRUE(refused(MPI_File_read_at_all(file, mine, &value, 1, MPI_INT, MPI_STATUS_IGNORE), MPI_ERR_ARG, "offset"));
+  EXPECT_TRUE(refused(MPI_File_read_ordered(file, &value, mine, MPI_INT, MPI_STATUS_IGNORE), MPI_ERR_COUNT));
+  EXPECT_TRUE(refused(MPI_File_seek_shared(file, 0, mine != 0 ? 77 : MPI_SEEK_SET), MPI_ERR_ARG, "whence is 77"));
   EXPECT_TRUE(refused(MPI_File_set_size(file, -1), MPI_ERR_ARG, "size is -1"));
   EXPECT_TRUE(refused(MPI_File_sync(MPI_FILE_NULL), MPI_ERR_FILE));
   EXPECT_TRUE(refused(MPI_File_read_all_end(file, &value, MPI_STATUS_IGNORE), MPI_ERR_IO, "no split"));
@@ -135,10 +140,15 @@ TEST(Files, SizeHintsAndGroupCanBeReadBack) {
 
   const std::string unit = std::to_string(512 + world_rank());
   succeeds(MPI_File_set_info(file, info_with({{"striping_unit", unit}, {"collective_buffering", "false"}})));
-  const Pairs expected = {{"cb_buffer_size", "4096"},   {"cb_nodes", std::to_string(world_size())},
-                          {"striping_unit", "512"},     {"collective_buffering", "false"},
-                          {"romio_cb_read", "disable"}, {"filename", path},
-                          {"romio_cb_write", "disable"}};
+  const Pairs expected = {{"cb_buffer_size", "4096"},
+                          {"cb_nodes", std::to_string(world_size())},
+                          {"striping_unit", "512"},
+                          {"collective_buffering", "false"},
+                          {"romio_cb_read", "disable"},
+                          {"filename", path},
+                          {"romio_cb_write", "disable"},
+                          {"romio_ds_write", "automatic"},
+                          {"mpi_memory_alloc_kinds", "mpi,system"}};
   EXPECT_EQ(pairs_in(Info(MPI_File_get_info, file)), expected);
   EXPECT_EQ(MPI_File_f2c(MPI_File_c2f(file)), file.handle);
   EXPECT_EQ(MPI_File_f2c(MPI_File_c2f(MPI_FILE_NULL)), MPI_FILE_NULL);

@@ -53,6 +53,29 @@ TEST(Flow, BurstThatOverfillsTheRingsKeepsItsOrder) {
   ok(MPI_Waitall(count, requests.data(), MPI_STATUSES_IGNORE));
 }
 
+TEST(Flow, RankThatIsAlwaysLastToACollectiveStillMakesProgress) {
+  MPI_Comm comm = duplicate();
+  for (int warm = 0; warm < 20; ++warm) {
+    ok(MPI_Barrier(comm));
+  }
+  std::string got = blank(4);
+  const std::string data = mine(4);
+  MPI_Request sent = MPI_REQUEST_NULL;
+  MPI_Request received = start_receive(got);
+  ok(MPI_Barrier(comm));
+  ok(MPI_Issend(data.data(), 4, MPI_BYTE, next_rank(), 0, MPI_COMM_WORLD, &sent));
+  int done = 0;
+  for (int round = 0; round < 2000 && done == 0; ++round) {
+    usleep(world_rank() == 1 ? 1000 : 0);
+    done = world_rank() != 0 || finished(sent) ? 1 : 0;
+    ok(MPI_Allreduce(MPI_IN_PLACE, &done, 1, MPI_INT, MPI_LAND, comm));
+  }
+  equal(done, 1);
+  await(sent);
+  await(received);
+  ok(MPI_Comm_free(&comm));
+}
+
 TEST(Flow, CountWhoseExtentOverflowsIsRefused) {
   MPI_Datatype vast = MPI_DATATYPE_NULL;
   ok(MPI_Type_create_resized(MPI_INT, 0, MPI_Aint{1} << 62, &vast));

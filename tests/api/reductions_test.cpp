@@ -164,5 +164,20 @@ TEST(Reductions, SenselessOperationsAreNamed) {
   EXPECT_TRUE(refused(MPI_Op_create(nullptr, 1, &op), MPI_ERR_ARG, "null"));
 }
 
+TEST(Reductions, AProgramsOperationMayUseItsInputAsScratch) {
+  const auto add = [](void* in, void* inout, int* /*count*/, MPI_Datatype* /*type*/) {
+    *static_cast<int*>(inout) = *static_cast<int*>(in) += *static_cast<int*>(inout);
+  };
+  MPI_Op op = MPI_OP_NULL;
+  MPI_Op_create(add, 1, &op);
+  for (int call = 0; call < 30; ++call) {
+    int one = 1;
+    int sum = 0;
+    MPI_Allreduce(&one, &sum, 1, MPI_INT, op, MPI_COMM_WORLD);
+    EXPECT_EQ(sum, world_size());
+  }
+  MPI_Op_free(&op);
+}
+
 }  // namespace
 }  // namespace checks::reductions
