@@ -20,8 +20,15 @@ Sender::Sender(transport::Transport& transport, Chain<Join>& ready, const transp
       ready_(ready),
       eager_limit_(settings.eager_limit),
       at_once_limit_(std::min<std::int64_t>(eager_limit_, Shm::medium_fragment)),
+      one_node_limit_(transport.fabric() == nullptr ? at_once_limit_ : -1),
       flows_(members.size()),
       own_(transport.position(members.own)) {}
+
+bool Sender::try_among_nodes(int peer, const Header& envelope, const Buffer& buffer) {
+  return static_cast<std::int64_t>(buffer.size) <= at_once_limit_ && !flows_[peer].busy &&
+         transport_.try_send(peer, with_kind(envelope, Kind::eager, buffer.size), buffer, 0, buffer.size,
+                             Pace::at_once);
+}
 
 void Sender::start(Send& send, Join& join) {
   join.expect();

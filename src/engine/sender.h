@@ -19,9 +19,12 @@ class Sender {
 
   /// Sends a standard-mode message that is one fragment, if nothing is ahead of it and it can go now.
   bool try_at_once(int peer, const Header& envelope, const Buffer& buffer) {
-    return static_cast<std::int64_t>(buffer.size) <= at_once_limit_ && !flows_[peer].busy &&
-           transport_.try_send(peer, with_kind(envelope, Kind::eager, buffer.size), buffer, 0, buffer.size,
-                               transport::Pace::at_once);
+    if (static_cast<std::int64_t>(buffer.size) > one_node_limit_) [[unlikely]] {
+      // Copies, so that the originals can stay in registers.
+      return try_among_nodes(peer, Header{envelope}, Buffer{buffer});
+    }
+    return !flows_[peer].busy &&
+           transport_.shm().try_send(peer, with_kind(envelope, Kind::eager, buffer.size), buffer, 0, buffer.size);
   }
 
   void start(Send& send, Join& join);
@@ -67,6 +70,7 @@ class Sender {
     }
   };
 
+  bool try_among_nodes(int peer, const Header& envelope, const Buffer& buffer);
   bool advance_busy();
   void flush(int peer);
   bool flush_notes(int peer, Flow& flow);
@@ -84,6 +88,7 @@ class Sender {
   Chain<Join>& ready_;
   std::int64_t eager_limit_;
   std::int64_t at_once_limit_;
+  std::int64_t one_node_limit_;  // The same, but negative if there is a fabric: one test does for both.
   std::vector<Flow> flows_;
   std::vector<int> busy_;  // The peers that are held, or for which something waits.
   FlatMap<Send*> offered_;

@@ -29,14 +29,8 @@ class Transport {
   /// Sends `length` bytes of `data`, from `offset` on. Returns false, having sent nothing, if it cannot keep that pace.
   bool try_send(int peer, const Header& header, const Buffer& data, std::size_t offset, std::size_t length,
                 Pace pace = Pace::soon) {
-    if (fabric_ != nullptr) [[unlikely]] {
-      if (remote(peer)) {
-        // Copies, so that the originals can stay in registers.
-        return fabric_->try_send(peer, Header{header}, Buffer{data}, offset, length, pace);
-      }
-      peer = positions_[peer];
-    }
-    return shm_.try_send(peer, header, data, offset, length);
+    return remote(peer) ? fabric_->try_send(peer, header, data, offset, length, pace)
+                        : shm_.try_send(position(peer), header, data, offset, length);
   }
 
   /// Whether what was last sent to `peer` waits for the next `poll`.
