@@ -100,7 +100,11 @@ Finding hear_nodes(Reception& reception, std::size_t count, bool crowded) {
       crowded = crowded || guest.word % 2 != 0;
     }
   }
-  return {choose_networks(reached), crowded};
+  const Networks common = common_networks(reached);
+  if (common == 0 && Settings::from_environment().interface.empty()) {
+    fail(Errc::other, "the job's nodes reach this one on no common network: {}", no_common_network);
+  }
+  return {common, crowded};
 }
 
 /// The part of a node's first rank. `table` has the places.

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <bit>
 #include <cerrno>
+#include <numeric>
 
 #include "base/clock.h"
 #include "base/error.h"
@@ -102,11 +103,15 @@ bool Reception::hear(Caller& caller) const {
 }
 
 Visit::Visit(const Invitation& invitation) : pass_(invitation.pass), addresses_(invitation.addresses.size()) {
-  std::vector<Descriptor> sockets;
+  // An address that this node has too, as docker0's, leads here. That is right only if this is the first node.
+  const std::vector<std::string> own = ip_addresses();
+  const auto is_own = [&](const std::string& digits) { return std::ranges::count(own, digits) > 0; };
+  const bool first_node = std::ranges::all_of(invitation.addresses, is_own);
   std::vector<pollfd> waits;
   for (const std::string& digits : invitation.addresses) {
-    sockets.push_back(start_connecting(SocketAddress::ip(digits, invitation.port).value_or(SocketAddress())));
-    waits.push_back({sockets.back().get(), POLLOUT});
+    const std::optional<SocketAddress> address = SocketAddress::ip(digits, invitation.port);
+    sockets_.push_back(address && (first_node || !is_own(digits)) ? start_connecting(*address) : Descriptor());
+    waits.push_back({sockets_.back().get(), POLLOUT});
   }
   // An address that leads nowhere may never fail. One that has connected may wait for a reception that is busy.
   Clock::time_point deadline = Clock::now() + 10s;
@@ -121,13 +126,13 @@ Visit::Visit(const Invitation& invitation) : pass_(invitation.pass), addresses_(
     for (std::size_t at = 0; at < waits.size(); ++at) {
       pollfd& wait = waits[at];
       std::uint64_t answer = 0;
-      if (wait.revents == POLLOUT && send_value(sockets[at], invitation.knock)) {
+      if (wait.revents == POLLOUT && send_value(sockets_[at], invitation.knock)) {
         wait.events = POLLIN;
       } else if (wait.revents != 0) {
         if (::recv(wait.fd, &answer, token, 0) == token && answer == invitation.answer) {
           deadline = reached_ == 0 ? Clock::now() + 100ms : deadline;
           reached_ |= Networks{1} << at;
-          addresses_[at] = SocketAddress::of(sockets[at]).host();
+          addresses_[at] = SocketAddress::of(sockets_[at]).host();
         }
         wait.fd = -1;
       }
@@ -141,29 +146,23 @@ Visit::Visit(const Invitation& invitation) : pass_(invitation.pass), addresses_(
     fail(Errc::other, "cannot reach the job's first node at {}port {}: is a firewall in the way? (see SKEIN_PORTS)",
          tried, invitation.port);
   }
-  best_ = std::move(sockets[std::countr_zero<std::uint64_t>(reached_)]);
 }
 
-Descriptor Visit::enter(std::int64_t word) {
-  if (!send_value(best_, std::array<std::uint64_t, 2>{pass_, static_cast<std::uint64_t>(word)})) {
+Descriptor Visit::enter(std::int64_t word, Networks among) {
+  Descriptor socket = std::move(sockets_.at(std::countr_zero<std::uint64_t>(reached_ & among)));
+  if (!send_value(socket, std::array<std::uint64_t, 2>{pass_, static_cast<std::uint64_t>(word)})) {
     fail_system("cannot talk to the job's first node");
   }
-  return std::move(best_);
+  return socket;
 }
 
-Networks choose_networks(std::span<const Networks> reached) {
-  Networks all = -1;
-  Networks any = 0;
-  for (const Networks networks : reached) {
-    all &= networks;
-    any |= networks;
-  }
-  return all != 0 ? all : any;
+Networks common_networks(std::span<const Networks> reached) {
+  return std::accumulate(reached.begin(), reached.end(), Networks{-1}, std::bit_and());
 }
 
 std::string address_on(Networks chosen, const std::vector<std::string>& addresses) {
   for (std::size_t at = 0; at < addresses.size(); ++at) {
-    if ((chosen >> at & 1) != 0 && !addresses[at].empty()) {
+    if ((chosen == 0 || (chosen >> at & 1) != 0) && !addresses[at].empty()) {
       return addresses[at];
     }
   }

@@ -62,6 +62,9 @@ class Reception {
   std::uint64_t arrivals_ = 0;
 };
 
+/// What to say after naming nodes that share no network.
+inline constexpr const char* no_common_network = "name one with SKEIN_INTERFACE if the ranks can use it";
+
 class Visit {
  public:
   /// Throws unless some address leads to the reception.
@@ -70,20 +73,25 @@ class Visit {
   Networks reached() const { return reached_; }
   /// For each of the invitation's addresses that it reached, the one from which it did.
   const std::vector<std::string>& addresses() const { return addresses_; }
-  /// Returns a non-blocking socket. The reception hears `word`.
-  Descriptor enter(std::int64_t word);
+  /// Returns the non-blocking socket on the best of these networks that it reached. The reception hears `word`.
+  Descriptor enter(std::int64_t word, Networks among = -1);
 
  private:
   std::uint64_t pass_;
   Networks reached_ = 0;
   std::vector<std::string> addresses_;
-  Descriptor best_;
+  std::vector<Descriptor> sockets_;
 };
 
-/// The networks that all the visitors reached, or if there is none, those that any did.
-Networks choose_networks(std::span<const Networks> reached);
+/// The networks that all the visitors reached.
+Networks common_networks(std::span<const Networks> reached);
 
-/// A node's address, among those that it has on each network, for the networks that were chosen.
+/// The first of a set, alone.
+inline Networks best_of(Networks networks) {
+  return networks & -networks;
+}
+
+/// A node's address, among those that it has on each network, on the best of `chosen`, or else on any.
 std::string address_on(Networks chosen, const std::vector<std::string>& addresses);
 
 }  // namespace skein::boot

@@ -4,8 +4,10 @@
 #include <sched.h>
 #include <spawn.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <climits>
@@ -16,6 +18,8 @@
 
 namespace skein::boot {
 namespace {
+
+constexpr std::array resources = {RLIMIT_STACK, RLIMIT_CORE};
 
 /// Skein's libraries lie in lib or lib/skein, beside bin. The loader may know this one by a relative path or a link.
 std::string find_mpirun() {
@@ -83,7 +87,27 @@ Origin Origin::here() {
   for (char** at = environ; at != nullptr && *at != nullptr; ++at) {
     origin.environment.emplace_back(*at);
   }
+  // Asking `umask` would change it for a moment, under other threads.
+  const std::string status = read_file("/proc/self/status").value_or("");
+  if (const std::size_t line = status.find("\nUmask:"); line != std::string::npos) {
+    origin.file_mask = std::strtol(&status[line + 7], nullptr, 8);
+  }
+  for (std::size_t at = 0; at < resources.size(); ++at) {
+    rlimit limit{};
+    ::getrlimit(resources[at], &limit);
+    origin.limits[at] = limit.rlim_cur;
+  }
   return origin;
+}
+
+void Origin::adopt_limits() const {
+  ::umask(file_mask);
+  for (std::size_t at = 0; at < resources.size(); ++at) {
+    rlimit limit{};
+    ::getrlimit(resources[at], &limit);
+    limit.rlim_cur = std::min(limits[at], limit.rlim_max);
+    ::setrlimit(resources[at], &limit);
+  }
 }
 
 Descriptor request_job(const Spawn& spawn, const std::string& address) {

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <sys/resource.h>
+#include <sys/types.h>
+
+#include <array>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -32,9 +36,13 @@ struct Spawn {
 struct Origin {
   std::string directory;
   std::vector<std::string> environment;
+  mode_t file_mask = 022;
+  std::array<rlim_t, 2> limits{};  ///< Of the stack and of core files.
 
   static Origin here();
-  auto fields() { return std::tie(directory, environment); }
+  /// Gives this process the mask, and the limits as far as its hard ones allow.
+  void adopt_limits() const;
+  auto fields() { return std::tie(directory, environment, file_mask, limits); }
 };
 
 /// What `mpirun --spawned` reads on its standard input. That is a socket, on which it says why the job is over.

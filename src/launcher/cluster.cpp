@@ -14,6 +14,7 @@ Cluster::Cluster(Supervisor& supervisor, const Plan& plan) : supervisor_(supervi
   }
   const Settings settings = Settings::from_environment();
   link_timeout_ = static_cast<int>(settings.link_timeout);
+  interface_named_ = !settings.interface.empty();
   const boot::Reception& reception = reception_.emplace(settings);
   addresses_ = reception.invitation().addresses;
   arrivals_.emplace(supervisor.loop(), reception.descriptor(), EV_READ, [this] { admit(); }).start();
@@ -29,9 +30,9 @@ Cluster::Cluster(Supervisor& supervisor, const Brief& brief, boot::Visit visit)
       plan_(brief.plan),
       node_(brief.node),
       link_timeout_(brief.link_timeout),
-      reached_(visit.reached()),
-      addresses_(visit.addresses()) {
-  link(peers_.emplace_back(), visit.enter(node_));
+      visit_(std::move(visit)),
+      addresses_(visit_->addresses()) {
+  link(peers_.emplace_back(), visit_->enter(node_));
   set_up(brief);
 }
 
@@ -49,13 +50,19 @@ void Cluster::set_up(const Brief& brief) {
 
 void Cluster::admit() {
   for (boot::Reception::Guest& guest : reception_ ? reception_->admit() : std::vector<boot::Reception::Guest>()) {
-    if (guest.word > 0 && guest.word <= peers_.size() && !peers_[guest.word - 1].link && !supervisor_.ending()) {
+    if (guest.word > 0 && guest.word <= peers_.size() && !peers_[guest.word - 1].probe && !supervisor_.ending()) {
       link(peers_[guest.word - 1], std::move(guest.socket));
     }
   }
 }
 
 void Cluster::link(Peer& peer, Descriptor socket) {
+  const int probe_seconds = std::clamp(link_timeout_ / 60, 1, 5);
+  if (peer.link) {
+    peer.probe.emplace(
+        supervisor_.loop(), std::move(socket), probe_seconds, [](const Note& /*note*/) {}, [] {});
+    return;
+  }
   const auto lost = [this, &peer] {
     if (node_ != 0) {
       std::_Exit(1);  // Nobody is left to tell, and the ranks die with us.
@@ -65,8 +72,8 @@ void Cluster::link(Peer& peer, Descriptor socket) {
     }
   };
   peer.link.emplace(
-      supervisor_.loop(), std::move(socket), std::clamp(link_timeout_ / 60, 1, 5),
-      [this, &peer](const Note& note) { hear(peer, note); }, lost);
+      supervisor_.loop(), std::move(socket), probe_seconds, [this, &peer](const Note& note) { hear(peer, note); },
+      lost);
 }
 
 void Cluster::hear(Peer& peer, const Note& note) {
@@ -90,21 +97,31 @@ void Cluster::send(const Note& note) {
 }
 
 void Cluster::check_links() {
-  const int warning = std::max(3, link_timeout_ / 10);
   for (Peer& peer : peers_) {
-    const int silence = peer.link ? peer.link->silent_seconds() : ++peer.unheard_seconds;
-    const std::string message = text("{} has not answered for {} s", plan_.nodes[peer.node], silence);
-    const bool warned = std::exchange(peer.warned, silence >= warning);
-    if (silence >= std::max(warning + 1, link_timeout_)) {
-      supervisor_.cancel(1, text("mpirun: {}, so the job ends (SKEIN_LINK_TIMEOUT)", message));
-      if (peer.link) {
-        peer.link->cut();
-      }
-    } else if (peer.warned && !warned && node_ == 0) {
-      supervisor_.output().say("mpirun: warning: " + message);
+    const int silence = peer.link ? std::max(peer.link->silent_seconds(), peer.probe ? peer.probe->silent_seconds() : 0)
+                                  : ++peer.unheard_seconds;
+    if (outlasts_patience(plan_.nodes[peer.node], silence, peer.warned) && peer.link) {
+      peer.link->cut();
     }
   }
+  // Once the daemons have gone, no link shows that a remote shell has lost its network.
+  if (const std::optional<std::string> host = disbanded_ && shells_ ? shells_->remaining() : std::nullopt) {
+    lingering_seconds_ = supervisor_.output().delivered() ? lingering_seconds_ + 1 : 0;
+    outlasts_patience("the remote shell on " + *host, lingering_seconds_, lingering_warned_);
+  }
   ticks_.start_in(1);
+}
+
+bool Cluster::outlasts_patience(const std::string& host, int silence, bool& warned) {
+  const int warning = std::max(3, link_timeout_ / 10);
+  const std::string message = text("{} has not answered for {} s", host, silence);
+  const bool too_long = silence >= std::max(warning + 1, link_timeout_);
+  if (too_long) {
+    supervisor_.cancel(1, text("mpirun: {}, so the job ends (SKEIN_LINK_TIMEOUT)", message));
+  } else if (!std::exchange(warned, silence >= warning) && warned && node_ == 0 && !supervisor_.ending()) {
+    supervisor_.output().say("mpirun: warning: " + message);
+  }
+  return too_long;
 }
 
 std::vector<std::int64_t> Cluster::gather(std::int64_t own) {
@@ -127,14 +144,39 @@ std::vector<std::int64_t> Cluster::gather(std::int64_t own) {
     values.push_back(note.value);
   }
   send({Note::Kind::gather, 0, boot::encoded(values)});
-  arrivals_.reset();
-  reception_.reset();
   return values;
 }
 
 std::string Cluster::agree_on_interface() {
-  const std::vector<boot::Networks> reached = gather(reached_);
-  return boot::address_on(boot::choose_networks(std::span(reached).subspan(1)), addresses_);
+  const std::vector<boot::Networks> reached = gather(visit_ ? visit_->reached() : -1);
+  const boot::Networks common = boot::common_networks(reached);
+  const auto needs_probe = [&](int node) {
+    return common != 0 && boot::best_of(reached[node]) != boot::best_of(common);
+  };
+  if (visit_ && needs_probe(node_)) {
+    link(peers_[0], visit_->enter(node_, common));
+  } else if (!visit_) {
+    require_common_network(reached);
+    supervisor_.loop().run_until([&] {
+      return supervisor_.ending() ||
+             std::ranges::all_of(peers_, [&](const Peer& peer) { return peer.probe || !needs_probe(peer.node); });
+    });
+  }
+  visit_.reset();
+  arrivals_.reset();
+  reception_.reset();
+  return boot::address_on(common, addresses_);
+}
+
+void Cluster::require_common_network(std::span<const boot::Networks> reached) const {
+  boot::Networks common = -1;
+  for (std::size_t node = 1; node < reached.size() && !interface_named_; ++node) {
+    common &= reached[node];
+    if (common == 0) {
+      fail(Errc::other, "{} reaches this node on no network that {}{} can use too: {}", plan_.nodes[node],
+           plan_.nodes[1], node > 2 ? " and the hosts between them" : "", boot::no_common_network);
+    }
+  }
 }
 
 void Cluster::begin(std::optional<int> input_node) {
@@ -162,12 +204,12 @@ void Cluster::disband() {
     send({Note::Kind::idle});
   }
   supervisor_.wait_for_others([&] { return all_are(true); });
+  disbanded_ = true;
   if (node_ == 0) {
-    disbanded_ = true;
     send({Note::Kind::idle});
   }
   supervisor_.drain();
-  supervisor_.wait_for_others([&] { return shells_->gone() && (node_ != 0 || all_are(false)); });
+  supervisor_.wait_for_others([&] { return !shells_->remaining() && (node_ != 0 || all_are(false)); });
 }
 
 }  // namespace skein::launcher

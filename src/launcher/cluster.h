@@ -39,6 +39,7 @@ class Cluster {
   struct Peer {
     int node = 0;
     std::optional<Link> link;
+    std::optional<Link> probe;  ///< An idle one on the ranks' network, if that is another.
     std::optional<Note> gathered;
     bool idle = false;
     int unheard_seconds = 0;  ///< Before there is a link.
@@ -54,23 +55,28 @@ class Cluster {
   void set_up(const Brief& brief);
   void admit();
   void link(Peer& peer, Descriptor socket);
+  void require_common_network(std::span<const boot::Networks> reached) const;
   void hear(Peer& peer, const Note& note);
   void send(const Note& note);
   void check_links();
+  bool outlasts_patience(const std::string& host, int silence, bool& warned);
 
   Supervisor& supervisor_;
   const Plan& plan_;
   int node_ = 0;
   int link_timeout_ = 0;
+  bool interface_named_ = false;
   std::optional<boot::Reception> reception_;
   std::optional<Watch> arrivals_;
   Watch ticks_{supervisor_.loop(), [this] { check_links(); }};
   std::deque<Peer> peers_;
   std::optional<Shells> shells_;
-  boot::Networks reached_ = 0;
+  std::optional<boot::Visit> visit_;
   std::vector<std::string> addresses_;
   bool begun_ = false;
   bool disbanded_ = false;
+  int lingering_seconds_ = 0;
+  bool lingering_warned_ = false;
 };
 
 }  // namespace skein::launcher

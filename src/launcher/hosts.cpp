@@ -107,7 +107,7 @@ std::vector<Host> read_host_file(const std::string& path) {
         host.slots = number(field[1], "the slot count");
       } else if (field.size() == 2 && (field[0] == "max_slots" || field[0] == "max-slots")) {
         most = number(field[1], field[0]);
-      } else {
+      } else if (field.size() != 2 || field[0] != "ifhn") {  // MPICH needs telling what is found out here.
         fail(Errc::arg, "{:?} is unexpected: a line is HOST, HOST:N or HOST slots=N", words[i]);
       }
     }

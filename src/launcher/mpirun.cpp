@@ -93,6 +93,7 @@ int run_command(const Words& arguments) {
 Plan plan_of(const boot::SpawnRequest& request) {
   ::clearenv();
   adopt_variables(request.origin.environment, true);
+  request.origin.adopt_limits();
   if (::chdir(request.origin.directory.c_str()) != 0) {
     fail_system(text("cannot run in the directory {:?}", request.origin.directory));
   }
@@ -142,7 +143,17 @@ void take_over(const boot::Origin& origin, Plan& plan) {
   std::erase_if(variables, [](const std::string& entry) {
     return entry.starts_with("SSH_") || entry.starts_with("HOSTNAME=") || entry.starts_with("DISPLAY=");
   });
-  adopt_variables(variables, variable("SLURM_STEP_ID").empty());  // `srun` has passed them on, and added its own.
+  // `srun` has passed them on already. What it adds about this node holds, but its step of one task is not the job.
+  const bool under_srun = !variable("SLURM_STEP_ID").empty();
+  const Environment own;
+  for (const std::string& entry : own.assignments()) {
+    const std::string name = entry.substr(0, entry.find('='));
+    if (under_srun && name.starts_with("SLURM_") && name != "SLURM_CPUS_ON_NODE") {
+      ::unsetenv(name.c_str());
+    }
+  }
+  adopt_variables(variables, !under_srun);
+  origin.adopt_limits();
   // A node that lacks the directory can still run the programs that name another in full.
   if (::chdir(origin.directory.c_str()) != 0) {
     for (Program& program : plan.programs) {

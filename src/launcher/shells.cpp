@@ -156,8 +156,9 @@ void Shells::recall() const {
   }
 }
 
-bool Shells::gone() const {
-  return std::ranges::all_of(shells_, [](const Shell& shell) { return shell.pid == 0; });
+std::optional<std::string> Shells::remaining() const {
+  const auto shell = std::ranges::find_if(shells_, [](const Shell& one) { return one.pid != 0; });
+  return shell != shells_.end() ? std::optional(shell->host) : std::nullopt;
 }
 
 }  // namespace skein::launcher

@@ -42,7 +42,8 @@ class Shells {
   void feed(std::optional<int> node);
   /// Ends those whose daemons have not arrived.
   void recall() const;
-  bool gone() const;
+  /// The host of one that has not ended.
+  std::optional<std::string> remaining() const;
 
  private:
   struct Shell {

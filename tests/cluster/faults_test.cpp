@@ -41,6 +41,22 @@ TEST_F(Faults, AFirewallIsNamedAndARangeOfPortsGetsThrough) {
   output_of("nft delete table inet wall");
 }
 
+TEST_F(Faults, HostsThatShareNoNetworkAreNamed) {
+  output_of(
+      "nft 'add table inet wall; add chain inet wall in { type filter hook input priority 0; };"
+      "add rule inet wall in tcp flags == syn ip saddr { 10.7.0.2, 10.9.0.2 } reject with tcp reset'");
+  expect_refusal("mpirun -H a,b,c echo started", "c reaches this node on no network that b can use too");
+  output_of("nft delete table inet wall");
+}
+
+TEST_F(Faults, ARemoteShellThatNeverEndsIsGivenUp) {
+  write("shell", "#!/bin/sh\nssh \"$@\"; exec sleep 600");
+  const Outcome outcome = run("chmod +x shell; SKEIN_LINK_TIMEOUT=1 mpirun -launcher-exec ./shell -H b echo done");
+  EXPECT_EQ(outcome.out, "done\n");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_NE(outcome.err.find("the remote shell on b has not answered"), std::string::npos) << outcome.err;
+}
+
 TEST_F(Faults, ADeadDaemonEndsTheJob) {
   for (const char* settings : {"", "SKEIN_FAN_OUT=1"}) {
     start_waiting(settings);
@@ -67,14 +83,15 @@ TEST_F(Faults, ASuspendedNodeIsNotDeadButASilentOneIs) {
   ::sleep(6);
   ::kill(daemon, SIGCONT);
   EXPECT_EQ(read(".err"), "");
-  ASSERT_EQ(std::system("on c ip link set eth0 down"), 0);
+  // The ranks use this network, though b has a better one to a.
+  ASSERT_EQ(std::system("on b ip link set eth0 down"), 0);
   const Outcome outcome = finish();
   expect_gone(ranks_);
-  ASSERT_EQ(std::system("on c ip link set eth0 up; ip neighbour flush all"), 0);
+  ASSERT_EQ(std::system("on b ip link set eth0 up; ip neighbour flush all"), 0);
   EXPECT_EQ(outcome.status, 1);
   const std::vector<std::string> lines = lines_of(outcome.err);
   ASSERT_EQ(lines.size(), 2) << outcome.err;
-  EXPECT_TRUE(lines[0].starts_with("mpirun: warning: c has not answered for")) << lines[0];
+  EXPECT_TRUE(lines[0].starts_with("mpirun: warning: b has not answered for")) << lines[0];
   EXPECT_TRUE(lines[1].ends_with("so the job ends (SKEIN_LINK_TIMEOUT)")) << lines[1];
 }
 

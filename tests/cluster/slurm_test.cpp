@@ -48,6 +48,12 @@ TEST_F(Slurm, MpirunFillsAnAllocationWithoutSsh) {
   EXPECT_EQ(read("alone"), "0 of 1\n");
 }
 
+TEST_F(Slurm, RanksSeeTheAllocationAndNotTheDaemonsStep) {
+  EXPECT_EQ(sorted(output_of(
+                "salloc -Q -n 7 mpirun -H b,c sh -c 'echo $SLURMD_NODENAME $SLURM_NTASKS $SLURM_NNODES$SLURM_PROCID'")),
+            "b 7 3,c 7 3,");
+}
+
 TEST_F(Slurm, MpichsLauncherStartsAJobToo) {
   if (run("command -v mpiexec.hydra").status != 0) {
     GTEST_SKIP() << "MPICH is not installed";

@@ -39,6 +39,10 @@ TEST_F(Ssh, WordsArriveIntactFromAnyInstallation) {
             text("<{0}/it's $a dir!><{1}><{1}><>", folder().string(), word));
 }
 
+TEST_F(Ssh, RanksHaveTheUsersFileMaskAndLimits) {
+  EXPECT_EQ(output_of("umask 027; ulimit -Ss 4321; mpirun -H b sh -c 'umask; ulimit -Ss'"), "0027\n4321\n");
+}
+
 TEST_F(Ssh, StreamsAndSignalsPassThroughEveryLevelOfTheTree) {
   output_of(
       "head -c 3000000 /dev/urandom >input; export SKEIN_FAN_OUT=1\n"

@@ -99,8 +99,9 @@ using HostFile = Sandbox;
 
 TEST_F(HostFile, ReadsTheSameHoweverItWasSaved) {
   for (const std::string& contents : std::vector<std::string>{
-           "localhost:3", "localhost slots=3\r\n", "\xef\xbb\xbflocalhost:3\n", "\tLOCALHOST\tslots=3 max_slots=8 \n",
-           "# Ours\n\nlocalhost:3 # Bob's\n\n", "localhost\nlocalhost\n::1\n", boot::host_name() + ":2\n127.0.0.1\n"}) {
+           "localhost:3", "localhost:3 ifhn=localhost", "localhost slots=3\r\n", "\xef\xbb\xbflocalhost:3\n",
+           "\tLOCALHOST\tslots=3 max_slots=8 \n", "# Ours\n\nlocalhost:3 # Bob's\n\n", "localhost\nlocalhost\n::1\n",
+           boot::host_name() + ":2\n127.0.0.1\n"}) {
     write("hosts", contents);
     EXPECT_EQ(sorted(run("mpirun -f hosts $RANK hello").out), "0 of 3,1 of 3,2 of 3,") << contents;
   }
