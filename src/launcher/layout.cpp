@@ -24,7 +24,8 @@ class Dealer {
     for (const Host& host : hosts.empty() ? std::vector<Host>(1) : hosts) {
       const auto [first, fresh] = entry_of_.emplace(host.node, entries_.size());
       const long room = host.node < rooms.size() ? rooms[host.node] : 1;
-      const long slots = by_node ? plan.ranks_per_node.value_or(room) : host.slots.value_or(mentions[host.node] > 1 ? 1 : room);
+      const long slots =
+          by_node ? plan.ranks_per_node.value_or(room) : host.slots.value_or(mentions[host.node] > 1 ? 1 : room);
       if (fresh || !(by_node || alternates_)) {
         entries_.push_back({host.node, slots});
       } else if (!by_node) {
