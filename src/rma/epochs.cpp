@@ -13,6 +13,17 @@ constexpr Clock::duration courtesy = 200us;
 
 }  // namespace
 
+/// Acquires what the server has written on another thread. The way by which this one learnt of it leads through another
+/// process, where the language's memory model, and so a race detector, cannot follow.
+void Window::see_served() const {
+  if (server_ != nullptr) {
+    Lock& updating = targets_[comm_->rank()].guard->updating;
+    updating.seize();
+    updating.let_go();
+    server_->served();
+  }
+}
+
 void Window::open_access(int rank) {
   std::atomic<Right>& right = targets_[rank].right;
   if (Right due = Right::due; right == Right::due && right.compare_exchange_strong(due, Right::taking)) {
@@ -68,6 +79,7 @@ void Window::fence(bool opens_epoch) {
     return count_orders();
   }
   finish_then(any_source, [&] { comm::barrier(*comm_); });
+  see_served();
 }
 
 /// Where every access is an order that cannot be refused, a rank need only learn how many are on their way to it. Those
@@ -132,6 +144,7 @@ bool Window::wait(bool block) {
     p2p::receive(*comm_, {{}, posted_->back(), complete_tag}, status);
   }
   posted_.reset();
+  see_served();
   return true;
 }
 
@@ -164,6 +177,7 @@ void Window::lock_here(std::span<Guard* const> guards, bool exclusive) {
   if (!taken) {
     engine::fail_lost();
   }
+  see_served();
 }
 
 void Window::lock(int rank, bool exclusive, bool unchecked) {
@@ -257,6 +271,7 @@ void Window::flush(int rank, bool remotely) {
 
 void Window::sync() {
   std::atomic_thread_fence(std::memory_order_seq_cst);
+  see_served();
   keep_moving();
 }
 

@@ -97,6 +97,7 @@ class Window : public Object<Window> {
   template <class Next>
   void finish_then(int rank, Next next);
   void count_orders();
+  void see_served() const;
   void keep_moving();
 
   Ref<Comm> comm_;

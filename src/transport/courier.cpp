@@ -44,10 +44,7 @@ Courier::~Courier() {
 void Courier::work() {
   for (std::unique_lock locked(mutex_); !dismissed_; woken_.wait_for(locked, pause_)) {
     const std::lock_guard busy(on_round);
-    if (exiting) {
-      return;
-    }
-    pause_ = std::min(round_(), std::exchange(asked_, Clock::duration::max()));
+    pause_ = exiting ? 1h : std::min(round_(), std::exchange(asked_, Clock::duration::max()));
   }
 }
 

@@ -13,7 +13,7 @@
 static int rough;
 static int calls;
 
-static ssize_t transfer(long number, int fd, const void* data, size_t size, off_t offset) {
+static ssize_t transfer(long number, int fd, void* data, size_t size, off_t offset) {
   if (rough && ++calls % 3 == 0) {
     errno = EINTR;
     return -1;
@@ -26,7 +26,7 @@ ssize_t pread(int fd, void* data, size_t size, off_t offset) {
 }
 
 ssize_t pwrite(int fd, const void* data, size_t size, off_t offset) {
-  return transfer(SYS_pwrite64, fd, data, size, offset);
+  return transfer(SYS_pwrite64, fd, (void*)data, size, offset);
 }
 
 static int write_and_read(MPI_File file, int together, int count, int rank) {
