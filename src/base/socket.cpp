@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cerrno>
 #include <cstddef>
 #include <cstdlib>
@@ -43,6 +44,19 @@ bool is_in(const SocketAddress& address, const std::string& subnet) {
     }
   }
   return true;
+}
+
+bool is_linked(const SocketAddress& address, const sockaddr& netmask, const std::vector<std::string>& others) {
+  SocketAddress mask = address;
+  std::memcpy(&mask.storage, &netmask, address.length);
+  int bits = 0;
+  for (const char byte : bytes_of(mask)) {
+    bits += std::popcount(static_cast<unsigned char>(byte));
+  }
+  return std::ranges::any_of(others, [&, subnet = text("{}/{}", address.host(), bits)](const std::string& digits) {
+    const std::optional<SocketAddress> other = SocketAddress::ip(digits);
+    return other && digits != address.host() && is_in(*other, subnet);
+  });
 }
 
 /// Accepted sockets inherit the option, which sends small writes at once.
@@ -120,7 +134,7 @@ Descriptor start_connecting(const SocketAddress& address) {
   return socket;
 }
 
-std::vector<std::string> ip_addresses(std::string_view choice) {
+std::vector<std::string> ip_addresses(std::string_view choice, const std::vector<std::vector<std::string>>& machines) {
   ifaddrs* first = nullptr;
   if (::getifaddrs(&first) != 0) {
     fail_system("cannot list this machine's addresses");
@@ -139,12 +153,14 @@ std::vector<std::string> ip_addresses(std::string_view choice) {
     std::memcpy(&address.storage, at->ifa_addr, address.length);
     const auto name =
         std::ranges::find_if(named, [&](const std::string& one) { return one == at->ifa_name || is_in(address, one); });
-    if ((name == named.end()) == excludes && !is_in(address, "fe80::/10")) {
+    if ((name == named.end()) == excludes && !is_in(address, "fe80::/10") &&
+        std::ranges::all_of(machines,
+                            [&](const auto& others) { return is_linked(address, *at->ifa_netmask, others); })) {
       const long speed = std::atol(read_file(text("/sys/class/net/{}/speed", at->ifa_name)).value_or("").c_str());
       ranked.insert({{name - named.begin(), at->ifa_flags & IFF_LOOPBACK, family, -speed}, address.host()});
     }
   }
-  if (ranked.empty() && !choice.empty()) {
+  if (ranked.empty() && !choice.empty() && machines.empty()) {
     fail(Errc::other, "SKEIN_INTERFACE is {:?}, which matches no running interface", choice);
   }
   std::vector<std::string> addresses;

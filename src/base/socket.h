@@ -49,7 +49,9 @@ inline bool is_loopback(std::string_view digits) {
 }
 
 /// The addresses of this node's running interfaces: IPv4 before IPv6, fastest first, loopback last, and none that is
-/// link-local. `choice` is as SKEIN_INTERFACE, and throws if it leaves none.
-std::vector<std::string> ip_addresses(std::string_view choice = {});
+/// link-local. `choice` is as SKEIN_INTERFACE, and throws if it leaves none. With `machines`, each given by its
+/// addresses, only those whose subnet has another address of every one.
+std::vector<std::string> ip_addresses(std::string_view choice = {},
+                                      const std::vector<std::vector<std::string>>& machines = {});
 
 }  // namespace skein

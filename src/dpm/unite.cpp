@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <set>
 
 #include "boot/host.h"
 #include "dpm/bond.h"
@@ -87,15 +88,35 @@ bool are_crowded(const std::vector<Card>& cards) {
          });
 }
 
-/// The address at which members on other machines can reach this one: whichever a process here knows to work.
-std::string interface_for(const std::vector<Card>& cards, const Card& own, const Settings& settings) {
-  if (std::all_of(cards.begin(), cards.end(), [&](const Card& card) { return card.machine == own.machine; })) {
+/// The address at which members on other machines can reach this one. Each job has chosen among its own nodes alone, so
+/// that choice stands only if it is on a subnet of all the machines, or no address is.
+std::string interface_for(Talks& talks, const std::vector<Card>& cards, const Settings& settings) {
+  const Card& own = cards[talks.own()];
+  const auto here = [&](const Card& card) { return card.machine == own.machine; };
+  if (std::all_of(cards.begin(), cards.end(), here)) {
     return "127.0.0.1";  // For other users' processes.
   }
-  const auto known = std::find_if(cards.begin(), cards.end(), [&](const Card& card) {
-    return card.machine == own.machine && card.interface.length > 0;
+  const auto lists = talks.everyone([&] {
+    std::string list;
+    for (const std::string& address : ip_addresses(settings.interface)) {
+      list += address + ',';
+    }
+    return Text<256>(list);
   });
-  return known != cards.end() ? known->interface.str() : ip_addresses(settings.interface).at(0);
+  std::set<std::uint64_t> seen = {own.machine};
+  std::vector<std::vector<std::string>> machines;
+  std::string known;
+  for (std::size_t peer = 0; peer < cards.size(); ++peer) {
+    known = here(cards[peer]) && known.empty() ? cards[peer].interface.str() : known;
+    if (seen.insert(cards[peer].machine).second) {
+      machines.push_back(split(lists[peer].str(), ','));
+    }
+  }
+  const std::vector<std::string> linked = ip_addresses(settings.interface, machines);
+  if (!linked.empty()) {
+    return std::count(linked.begin(), linked.end(), known) > 0 ? known : linked.front();
+  }
+  return known.empty() ? split(lists[talks.own()].str(), ',').front() : known;
 }
 
 /// The first member on a node makes its memory, and leaves it at the others' doorsteps.
@@ -161,14 +182,13 @@ Ref<Comm> bind(Self& self, Comm& local, Talks& talks) {
   std::vector<Jobs::Hold> holds;
   Ref<Group> processes;
   const Ref<Group> remote = make<Group>(local.group().session());
-  std::string interface;
+  const std::string interface = interface_for(talks, cards, self.engine.settings());
   Descriptor memory;
   std::optional<Lifelines> lifelines;
   const std::vector<Lifelines::Contact> contacts = talks.everyone([&] {
     processes = number_processes(self.jobs, cards, holds);
     remote->append_from(*processes, talks.first_remote(), talks.size() - local.size());
     comm::require_disjoint(local.group(), *remote);
-    interface = interface_for(cards, cards[own], self.engine.settings());
     if (neighbours.front() == own) {
       memory = hand_out_memory(cards, neighbours, talks.secret());
     }

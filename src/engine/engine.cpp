@@ -174,13 +174,15 @@ void Engine::give_up(const std::exception& error) const {
 
 void Engine::wait_among_threads(Channel& home, Patience patience, const std::function<bool()>& done) {
   patience.everywhere = true;
+  ++long_waits_;
   wake_other_threads();  // The agent may be keeping watch, and has to give way.
   watch_.wait(done, [&] { step(home, patience); });
+  --long_waits_;
 }
 
 void Engine::stand_in(const std::function<bool()>& dismissed) {
   Patience patience;
-  watch_.wait([&] { return attended_.load(std::memory_order_relaxed) || dismissed(); },
+  watch_.wait([&] { return attended_.load(std::memory_order_relaxed) || long_waits_ > 0 || dismissed(); },
               [&] {
                 // It never yields, which would lose the core to the computing thread for a whole time slice.
                 const Clock::time_point now = Clock::now();

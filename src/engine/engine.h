@@ -178,6 +178,7 @@ class Engine {
   std::atomic<Clock::time_point> last_lost_slice_{};
   std::atomic<Clock::time_point> no_yield_before_{};
   std::atomic<bool> attended_ = true;
+  std::atomic<int> long_waits_ = 0;  // The program's threads in the watch.
   Agent agent_{*this};
 };
 

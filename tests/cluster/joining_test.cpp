@@ -6,9 +6,8 @@ namespace {
 class Joining : public ThreeHosts {
  protected:
   std::string printed_by(const std::string& script) {
-    return sorted(output_of("export SKEIN_NAMES_DIR=$PWD SKEIN_INTERFACE=^pair0; cp " BUILD_FOLDER
-                            "/tests/bin/programs_joiner joiner\n" +
-                            script));
+    return sorted(
+        output_of("export SKEIN_NAMES_DIR=$PWD; cp " BUILD_FOLDER "/tests/bin/programs_joiner joiner\n" + script));
   }
 };
 
