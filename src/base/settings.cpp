@@ -32,7 +32,7 @@ constexpr std::array table = {
     Setting{"SKEIN_YIELD_US", &Settings::yield_us, 2000, 0, 1'000'000'000,
             "Microseconds for which a waiting rank then yields before it sleeps."},
     Setting{"SKEIN_LINK_TIMEOUT", &Settings::link_timeout, 300, 0, 1'000'000,
-            "Seconds for which another node may be unreachable before `mpirun` ends the job. It warns after a tenth "
+            "Seconds for which another node may be unreachable before the job ends. `mpirun` warns after a tenth "
             "of that. With 0 it waits for ever."},
     Setting{"SKEIN_FAN_OUT", &Settings::fan_out, 32, 1, 1'000'000,
             "How many hosts `mpirun`, and then each of those, logs in to. Raise it above the count of hosts if they "

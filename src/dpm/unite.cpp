@@ -221,7 +221,8 @@ Ref<Comm> bind(Self& self, Comm& local, Talks& talks) {
         .interface = interface,
         .publish = [&,
                     published](std::string_view card) { *published = talks.everyone([&] { return Text<256>(card); }); },
-        .lookup = [published](int peer) { return published->at(peer).str(); }};
+        .lookup = [published](int peer) { return published->at(peer).str(); },
+        .joined = true};
     bond = make<Bond>(self.engine, std::move(ground), processes);
     return true;
   });

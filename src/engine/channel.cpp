@@ -216,6 +216,9 @@ Join* Channel::take_ready() {
 }
 
 void Channel::tend() {
+  if (transport_.fabric() != nullptr && !broken() && transport_.fabric()->cut_off()) {
+    lose(any_source);
+  }
   const Locked locked(lock_);
   if (!lost_.empty()) {
     if (transport_.fabric() != nullptr) {
@@ -251,9 +254,9 @@ void Channel::give_range(std::uint64_t offset, std::size_t bytes) {
   spare_ranges_.emplace(std::bit_ceil(bytes), offset);
 }
 
-bool Channel::drained() {
+bool Channel::drained(bool last) {
   const Locked locked(lock_);
-  return is_drained();
+  return is_drained(last);
 }
 
 bool Channel::flushed() {

@@ -85,8 +85,8 @@ class Channel : public Counted {
   /// Waits as long as it pays to before the next `progress`.
   void pause() { transport_.pause(); }
 
-  /// Whether what has been handed to the network has arrived, so that it outlives this process.
-  bool drained();
+  /// Whether what has been handed to the network has arrived, so that it outlives this process. See `Fabric::drained`.
+  bool drained(bool last);
   /// Whether every send that was started has ended, and is drained.
   bool flushed();
   /// Whether no context lives here, and all is flushed.
@@ -120,7 +120,7 @@ class Channel : public Counted {
   void listen();
   bool poll(bool in_passing);
   Join* take_ready();
-  bool is_drained() { return transport_.fabric() == nullptr || transport_.fabric()->drained(); }
+  bool is_drained(bool last = true) { return transport_.fabric() == nullptr || transport_.fabric()->drained(last); }
   void review_holds(bool blocked);
   bool look_out();
   Need need_for(int peer);

@@ -162,8 +162,8 @@ void Engine::flush() {
   for_each_channel([&](Channel& channel) { wait_until(channel, [&] { return channel.flushed(); }); });
 }
 
-void Engine::drain() {
-  wait_until(channel(), [&] { return channel().drained(); });
+void Engine::drain(bool last) {
+  wait_until(channel(), [&] { return channel().drained(last); });
 }
 
 void Engine::give_up(const std::exception& error) const {

@@ -98,8 +98,8 @@ class Engine {
 
   /// Waits until every send that was started has ended.
   void flush();
-  /// Waits until what has been handed to the job's network has arrived.
-  void drain();
+  /// Waits until what has been handed to the job's network has arrived. After the `last`, the peers owe nothing.
+  void drain(bool last);
 
   Agent& agent() { return agent_; }
   /// For the agent. It makes progress until it is `dismissed`, unless the program has since its absence was noted.

@@ -67,10 +67,11 @@ void World::finalize() {
   }
   rma::Window::see_out(nullptr);
   engine::Engine& engine = Process::current()->engine();
-  engine.drain();  // Once a peer has left, there is no telling whether a first message to it is lost or only late.
+  // Once a peer has left, there is no telling whether a first message to it is lost or only late.
+  engine.drain(false);
   // Whoever has passed this has received all that it will, so no rank leaves while another needs it.
   comm::barrier(*Comm::find(Comm::world_slot));
-  engine.drain();
+  engine.drain(true);
   Process::current()->close(false);
   state_ = State::finalized;
   if (failure) {

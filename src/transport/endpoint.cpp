@@ -132,6 +132,12 @@ std::string Endpoint::host_on(std::string_view card) {
   return Card::from(card).host.data();
 }
 
+SocketAddress Endpoint::listener_on(std::string_view card) {
+  SocketAddress listener;
+  std::memcpy(&listener.storage, Card::from(card).address.data(), sizeof(sockaddr_in6));
+  return listener;
+}
+
 void Endpoint::enroll(Operation& operation, bool to_send) {
   const int mode = provider_->domain_attr->mr_mode;
   if ((mode & FI_MR_LOCAL) == 0) {

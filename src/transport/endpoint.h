@@ -8,6 +8,7 @@
 #include <span>
 
 #include "base/settings.h"
+#include "base/socket.h"
 #include "transport/libfabric.h"
 
 namespace skein::transport {
@@ -36,6 +37,8 @@ class Endpoint {
   /// Throws if the card is from another kind of fabric. The connection is made by the first send.
   fi_addr_t address_of(std::string_view card);
   static std::string host_on(std::string_view card);
+  /// Only for a card of TCP.
+  static SocketAddress listener_on(std::string_view card);
 
   /// Registers the operation's memory, if the provider needs that.
   void enroll(Operation& operation, bool to_send);

@@ -16,6 +16,8 @@ constexpr int widest_window = 16;
 /// Beyond this many sends in all, each peer gets one packet at a time.
 constexpr int many_sends = 256;
 constexpr std::size_t most_spare = 32;
+/// Beyond this, packets that the program has not polled for stay in their buffers, and so hold up their senders.
+constexpr std::size_t most_copied = 4 << 20;
 
 /// A fragment belongs to a burst if it comes this soon after the last, with no poll between.
 constexpr Clock::duration burst_gap = 20us;
@@ -33,8 +35,12 @@ Fabric::Fabric(const Members& members, const Settings& settings, Doorbell& doorb
       doorbell_(doorbell),
       window_(std::min<int>(settings.ring_records, widest_window)),
       endpoint_(std::make_unique<Endpoint>(settings, members.interface, packet::large)),
-      links_(members.size()) {
+      links_(members.size()),
+      link_timeout_(settings.link_timeout) {
   try {
+    if (over_tcp()) {
+      provide_descriptors(members.neighbours(members.own) == 0);
+    }
     for (int count = 0; count < std::min(receive_buffers, endpoint_->most_receives() / 2); ++count) {
       Errand& buffer = new_errand(packet::large);
       buffer.role = Errand::Role::inbound;
@@ -81,6 +87,15 @@ Fabric::Errand& Fabric::new_errand(std::size_t capacity) {
   return errand;
 }
 
+/// Gives up the buffer of a packet that has come.
+Fabric::Errand& Fabric::copy_out(Errand& packet) {
+  Errand& copy = new_errand(packet.length);
+  std::memcpy(copy.data, packet.data, packet.length);
+  copied_ += sizeof copy + copy.capacity;
+  retire(packet);
+  return copy;
+}
+
 void Fabric::retire(Errand& errand) {
   std::vector<Errand*>& spare = spare_[errand.capacity == packet::large ? 1 : 0];
   if (errand.role == Errand::Role::inbound) {
@@ -88,6 +103,7 @@ void Fabric::retire(Errand& errand) {
   } else if (errand.role == Errand::Role::outbound && spare.size() < most_spare) {
     spare.push_back(&errand);
   } else {
+    copied_ -= errand.role == Errand::Role::copy ? sizeof errand + errand.capacity : 0;
     errands_.erase(errand.place);
   }
 }
@@ -172,12 +188,14 @@ void Fabric::open_packet(Link& link, bool large) {
 void Fabric::append(Link& link, const Header& header, const Buffer& data, std::size_t offset, std::size_t length) {
   const std::size_t room = packet::room_for(length);
   if (!link.takes(room)) {
-    open_packet(link, sizeof(packet::Head) + room > packet::small);
+    // The window counts packets, and the courier can send only what is in one. So a backlog gets large ones.
+    open_packet(link, sizeof(packet::Head) + room > packet::small || link.outgoing > 1);
   }
   packet::write_fragment(link.open->data + link.open->length, header, data, offset, length);
   link.open->length += room;
-  if (header.form == packet::form_of(packet::Signal::farewell)) {
-    std::exchange(link.open, nullptr)->role = Errand::Role::farewell;
+  if (header.form == packet::form_of(packet::Signal::farewell) ||
+      header.form == packet::form_of(packet::Signal::check)) {
+    std::exchange(link.open, nullptr)->role = Errand::Role::confirmed;
   } else {
     link.vital = link.numbered;
     link.owes_farewell = true;
@@ -189,6 +207,7 @@ void Fabric::queue(Link& link, Errand& errand) {
     const std::string card = members_.lookup(link.peer);
     link.address = endpoint_->address_of(card);
     link.host = Endpoint::host_on(card);
+    link.listener = Endpoint::listener_on(card);
   }
   errand.link = &link;
   link.unsent.push_back(errand);
@@ -208,7 +227,7 @@ void Fabric::push(Link& link) {
   link.batching = false;
   invite(link);
   while (Errand* errand = link.unsent.front()) {
-    const int error = endpoint_->send(*errand, link.address, errand->role == Errand::Role::farewell);
+    const int error = endpoint_->send(*errand, link.address, errand->role == Errand::Role::confirmed);
     if (error == FI_EAGAIN) {
       const bool new_trouble = link.troubled_since == Clock::time_point{} || (link.connected && sending_ > 0);
       link.troubled_since = new_trouble ? Clock::now() : link.troubled_since;
@@ -318,9 +337,18 @@ void Fabric::admit(Errand& packet) {
     fail_garbled(link.peer);
   }
   // The buffer itself is needed for the packets that are missing.
-  Errand& copy = *(link.early[head.number] = &new_errand(packet.length));
-  std::memcpy(copy.data, packet.data, packet.length);
-  retire(packet);
+  link.early[head.number] = &copy_out(packet);
+}
+
+/// An invitation needs a buffer to come in, even if a program that computes has left all of them unread.
+void Fabric::free_buffers() {
+  std::vector<Errand*> packets;
+  while (!arrived_.empty()) {
+    packets.push_back(&arrived_.pop_front());
+  }
+  for (Errand* packet : packets) {
+    arrived_.push_back(packet->role == Errand::Role::inbound && copied_ < most_copied ? copy_out(*packet) : *packet);
+  }
 }
 
 /// Acts on the fabric's own fragments, which cannot wait for a poll. Returns whether there are others.
@@ -332,7 +360,7 @@ bool Fabric::accept(Link& link, Errand& packet) {
       link.parting = fragment.header.context;
     } else if (fragment.header.form == packet::form_of(packet::Signal::invitation)) {
       ship(link, fragment.header);
-    } else {
+    } else if (fragment.header.form != packet::form_of(packet::Signal::check)) {
       others = true;
     }
   });
@@ -403,17 +431,21 @@ bool Fabric::prepare_to_sleep(std::vector<pollfd>& descriptors, Clock::duration&
 
 Clock::duration Fabric::make_round() {
   const bool unseen = std::exchange(moved_, false);
+  const bool alone = std::exchange(polls_at_round_, polls_) == polls_;
   deferring_faults([&] {
     read();
+    // Only for a loan does this process have to hear from a peer before the program polls.
+    if (alone && !loans_.empty() && copied_ < most_copied) {
+      free_buffers();
+    }
     push_all();
-    warn_of_trouble();
+    watch();
   });
   if (moved_) {
     doorbell_.ring();
   }
   const bool working = sending_ > 0 || landing_ > 0 || !busy_.empty() || !loans_.empty();
   // It hurries only if it is what keeps things moving.
-  const bool alone = std::exchange(polls_at_round_, polls_) == polls_;
   const Clock::duration later = courier_pause_ < when_idle ? std::min(2 * courier_pause_, for_stuck_work) : for_work;
   courier_pause_ = !working ? when_idle : !moved_ ? later : alone ? for_batch : for_work;
   moved_ = moved_ || unseen;

@@ -20,6 +20,7 @@
 
 namespace skein::transport {
 
+class Connections;
 class Courier;
 class Endpoint;
 
@@ -65,7 +66,11 @@ class Fabric {
   bool prepare_to_sleep(std::vector<pollfd>& descriptors, Clock::duration& limit);
 
   /// Whether all that was sent has arrived, so that the process may exit. The first call starts finding that out.
-  bool drained();
+  /// If this is the `last` of its traffic, the peers are told that it needs nothing more from them.
+  bool drained(bool last = true);
+
+  /// Whether a peer of another job has been out of reach for SKEIN_LINK_TIMEOUT. Within one job, that is a fault.
+  bool cut_off();
 
   /// Stops all traffic with the peers that are `lost`, and lets go of the bodies that they were to get or give.
   void abandon(const std::vector<bool>& lost);
@@ -85,6 +90,8 @@ class Fabric {
   void shut();
   Link& link_to(int peer);
   Errand& new_errand(std::size_t capacity);
+  Errand& copy_out(Errand& packet);
+  void free_buffers();
   void retire(Errand& errand);
   bool has_room(const Link& link) const;
   bool in_burst(const Link& link) const;
@@ -104,9 +111,14 @@ class Fabric {
   void ship(Link& link, const Header& invitation);
   std::uint64_t tag_for(std::uint32_t invitation) const;
   void lose(Link& link, int error);
+  bool confirm(Link& link);
   bool settle(Link& link);
   Clock::duration make_round();
-  void warn_of_trouble();
+  std::string own_name() const;
+  void provide_descriptors(bool may_warn);
+  void watch();
+  static bool is_silent(const Link& link, const Connections* connections);
+  void judge(Link& link);
 
   const Members& members_;
   Doorbell& doorbell_;
@@ -120,6 +132,7 @@ class Fabric {
   std::array<std::vector<Errand*>, 2> spare_;  // Small and large packets.
   Chain<Errand> emptied_;                      // To be posted for another packet.
   Chain<Errand> arrived_;                      // In order, for `poll`.
+  std::size_t copied_ = 0;                     // The memory that copies of packets take.
   std::deque<std::pair<int, Header>> notices_;
   std::unordered_map<std::uint32_t, Loan> loans_;
 
@@ -134,7 +147,11 @@ class Fabric {
 
   std::uint64_t polls_at_round_ = 0;
   Clock::duration courier_pause_ = 1ms;
-  Clock::time_point next_warning_;
+  std::int64_t link_timeout_;
+  Clock::time_point next_watch_ = Clock::now() + 1s;
+  std::int64_t watches_ = 0;
+  bool starved_ = false;  // Of descriptors, at the last watch.
+  bool cut_off_ = false;
   std::unique_ptr<Courier> courier_;
 };
 

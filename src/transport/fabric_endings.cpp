@@ -3,7 +3,6 @@
 #include <rdma/fi_errno.h>
 
 #include <algorithm>
-#include <cstdio>
 
 #include "base/error.h"
 #include "transport/link.h"
@@ -13,30 +12,41 @@ namespace {
 
 /// A peer that had a connection, and for this long takes nothing, has closed its endpoint.
 constexpr Clock::duration gone_after = 1s;
-constexpr Clock::duration warn_after = 30s;
 
 using Time = Clock::time_point;
 
 }  // namespace
 
-bool Fabric::drained() {
+bool Fabric::drained(bool last) {
   const std::lock_guard locked(mutex_);
   bool all = shut_;
   deferring_faults([&] {
     all = true;
     for (std::size_t index = 0; index < contacts_.size();) {  // More may come meanwhile.
-      all = settle(*contacts_[index++]) && all;
+      Link& link = *contacts_[index++];
+      all = (link.lost || link.parting == link.vital || (last ? settle(link) : confirm(link))) && all;
+    }
+    for (Link* link : contacts_) {
+      if (all && last && link->troubled()) {  // It has left, and that is no longer a fault.
+        link->parting = link->vital;
+      }
     }
   });
   return all && fault_ == nullptr;
 }
 
+/// Unlike a farewell, this promises the peer nothing: this process may still need more from it.
+bool Fabric::confirm(Link& link) {
+  if (link.outgoing == 0 && std::exchange(link.checked, link.vital) != link.vital) {
+    append(link, {.form = packet::form_of(packet::Signal::check)}, {}, 0, 0);
+    see_off(link);
+  }
+  return link.lost || link.outgoing == 0;
+}
+
 /// A send that has ended may still be lost with its process. So the last to each peer is a farewell, which the peer's
 /// provider confirms. That also tells the peer that it need not wait for the like from a process that may be gone.
 bool Fabric::settle(Link& link) {
-  if (link.lost || link.parting == link.vital) {
-    return true;
-  }
   if (link.outgoing == 0 && std::exchange(link.owes_farewell, false)) {
     append(link, {.context = link.heard, .form = packet::form_of(packet::Signal::farewell)}, {}, 0, 0);
     link.farewell_at = Clock::now();
@@ -97,27 +107,6 @@ void Fabric::abandon(const std::vector<bool>& lost) {
       read();
     }
   });
-}
-
-/// A busy peer's courier accepts connections, so one that takes nothing is suspended or out of reach.
-void Fabric::warn_of_trouble() {
-  const Time now = Clock::now();
-  if (now < next_warning_) {
-    return;
-  }
-  next_warning_ = now + 1s;
-  for (Link* link : contacts_) {
-    if (link->troubled_since != Time{} && now - link->troubled_since > warn_after && !link->parting &&
-        !std::exchange(link->excused, true)) {
-      const std::string cause = link->lost ? Libfabric::get().strerror(link->error)
-                                           : "it takes no connection; a firewall needs SKEIN_PORTS, and another "
-                                             "network SKEIN_INTERFACE";
-      const std::string warning =
-          text("skein: warning: process {} on {} has not reached process {} on {} for {} s: {}\n", members_.own,
-               Endpoint::host_on(endpoint_->card()), link->peer, link->host, warn_after / 1s, cause);
-      std::fputs(warning.c_str(), stderr);
-    }
-  }
 }
 
 }  // namespace skein::transport

@@ -17,7 +17,7 @@ inline constexpr Clock::duration when_idle = 250ms;
 
 /// An operation, and what it is for.
 struct Fabric::Errand : Operation {
-  enum class Role { inbound, outbound, farewell, shipment, landing, copy };
+  enum class Role { inbound, outbound, confirmed, shipment, landing, copy };
 
   Role role = Role::copy;
   Link* link = nullptr;  // Unless it is inbound.
@@ -39,7 +39,8 @@ struct Fabric::Errand : Operation {
 /// All that this rank knows of its traffic with one peer.
 struct Fabric::Link {
   int peer = 0;
-  std::string host;  // Empty until the first send, as is the address.
+  std::string host;        // Empty until the first send, as are the addresses.
+  SocketAddress listener;  // Over TCP.
   fi_addr_t address = FI_ADDR_NOTAVAIL;
 
   Chain<Errand> unsent;
@@ -56,8 +57,9 @@ struct Fabric::Link {
   Chain<Errand> uninvited;
   int landing = 0;
 
-  /// How many packets the peer must have heard, to have all but farewells.
+  /// How many packets the peer must have heard, to have all but farewells and checks.
   std::uint32_t vital = 0;
+  std::uint32_t checked = 0;  // What that was at the last check.
   /// If a farewell is the last that was heard of the peer, what it had heard.
   std::optional<std::uint32_t> parting;
   bool owes_farewell = false;
@@ -68,8 +70,12 @@ struct Fabric::Link {
   /// Since when the provider has refused every send, or when one failed.
   Clock::time_point troubled_since;
   int error = 0;
-  bool excused = false;  // No warning is due.
+  Clock::duration silence{};  // For how long the peer has been out of reach.
+  bool warned = false;
+  bool excused = false;  // The engine knows that it is lost.
 
+  /// Trouble is to be expected with a peer that has said farewell.
+  bool troubled() const { return troubled_since != Clock::time_point{} && !parting; }
   bool takes(std::size_t room) const { return open != nullptr && open->length + room <= open->capacity; }
 };
 

@@ -33,6 +33,8 @@ struct Members {
   std::function<void(std::string_view card)> publish;
   /// What a member has published. It waits until that has.
   std::function<std::string(int member)> lookup;
+  /// Whether they are of several jobs, which outlive the loss of each other.
+  bool joined = false;
 
   int size() const { return static_cast<int>(places.size()); }
   bool shares_node(int member) const { return places[member].node == places[own].node; }

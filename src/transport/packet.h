@@ -29,6 +29,8 @@ enum class Signal : std::uint32_t {
   invitation = 1,
   /// Its sender may be about to go, and has had `context` packets from the receiver. It is alone in its packet.
   farewell,
+  /// Means nothing, but its delivery is confirmed, as is a farewell's. It is alone in its packet too.
+  check,
 };
 constexpr std::uint32_t form_of(Signal signal) {
   return static_cast<std::uint32_t>(signal) << 8;

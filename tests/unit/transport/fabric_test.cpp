@@ -1,6 +1,7 @@
 #include "transport/fabric.h"
 
 #include <gtest/gtest.h>
+#include <linux/filter.h>
 #include <malloc.h>
 #include <netinet/in.h>
 #include <sys/resource.h>
@@ -182,6 +183,108 @@ TEST_P(AnyFabric, AbandonedBodyIsNotWrittenAfterwards) {
   }
   EXPECT_EQ(room.find_first_not_of('!'), std::string::npos);
   EXPECT_TRUE(to->fabric.drained());
+}
+
+TEST_P(AnyFabric, DeliversALongBurstThatIsItsFirstContact) {
+  const auto from = make(0);
+  const auto to = make(1);
+  for (int tag = 0; tag < 5000; ++tag) {
+    ASSERT_TRUE(from->try_send(1, tag, "8 bytes.")) << tag;
+  }
+  ASSERT_TRUE(to->gets(5000));
+  EXPECT_EQ(to->got.back().first, 4999);
+}
+
+TEST_P(AnyFabric, ShipsABodyWhoseInvitationIsBehindUnreadPackets) {
+  const auto from = make(0);
+  const auto to = make(1);
+  std::string body = noise(300'000, 1);
+  std::string room(body.size(), '.');
+  from->fabric.lend(1, 7, span_of(body), numbered(-1));
+  ASSERT_TRUE(from->try_send(1, 0, "") && to->gets(1));
+  std::vector<std::pair<int, std::string>> sent;
+  for (int tag = 0; tag < 40; ++tag) {
+    sent.emplace_back(tag, noise(40000, tag));
+    ASSERT_TRUE(eventually([&] { return to->poll(), to->try_send(0, tag, sent.back().second); }));
+  }
+  to->fabric.fetch(0, 7, 0, span_of(room), numbered(-2));
+  ASSERT_TRUE(to->gets(2) && from->gets(41));
+  EXPECT_TRUE(room == body);
+  sent.emplace_back(-1, "");
+  EXPECT_TRUE(from->got == sent);
+}
+
+/// Makes the kernel drop all that comes to the connections which this process has now.
+void silence_connections() {
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd")) {
+    const int socket = std::stoi(entry.path().filename());
+    sock_filter drop{.code = BPF_RET | BPF_K};
+    const sock_fprog program{1, &drop};
+    if (SocketAddress far;
+        socket > 2 && getpeername(socket, far.get(), &far.length) == 0 && far.storage.ss_family == AF_INET) {
+      ASSERT_EQ(setsockopt(socket, SOL_SOCKET, SO_ATTACH_FILTER, &program, sizeof program), 0);
+    }
+  }
+}
+
+TEST_F(Cluster, SilentPeerIsGivenUpButSuspendedOneIsNot) {
+  places = {{0}, {1}, {2}, {3}, {4}, {5}};
+  const auto silent = make(1);
+  const auto endless = make(5);
+  settings.link_timeout = 1;
+  const auto caller = make(0);
+  const auto patient = make(2);
+  Members of_two_jobs = cards.members(places, 3);
+  of_two_jobs.joined = true;
+  Member joined(of_two_jobs, settings);
+  const Endpoint suspended(settings, "127.0.0.1", 0);  // Nothing makes its progress.
+  cards.members(places, 4).publish(suspended.card());
+  // One connection is accepted by the member that has to give up, and the others are made by it.
+  ASSERT_TRUE(caller->try_send(1, 0, "") && endless->try_send(1, 0, "") && silent->gets(2));
+  ASSERT_TRUE(silent->try_send(3, 0, "") && joined.gets(1));
+  silence_connections();
+  ASSERT_TRUE(patient->try_send(4, 0, "") && endless->try_send(1, 0, ""));
+  ASSERT_TRUE(caller->try_send(1, 0, "") && joined.try_send(1, 0, ""));
+  std::string failure;
+  ASSERT_TRUE(eventually([&] { return failure = failure_of([&] { caller->poll(); }), !failure.empty(); }));
+  EXPECT_NE(failure.find("has not reached process 1 on "), std::string::npos) << failure;
+  EXPECT_TRUE(failure.ends_with("(SKEIN_LINK_TIMEOUT)")) << failure;
+  EXPECT_TRUE(eventually([&] { return joined.fabric.cut_off(); }));
+  EXPECT_EQ(failure_of([&] { joined.poll(), patient->poll(), endless->poll(); }), "");
+}
+
+TEST_F(Cluster, PeerThatHasDrainedButStaysMustStillConfirm) {
+  const auto early = make(0);
+  const auto late = make(1);
+  ASSERT_TRUE(early->try_send(1, 0, "") && late->gets(1));
+  ASSERT_TRUE(eventually([&] { return late->poll(), early->poll(), early->fabric.drained(false); }));
+  silence_connections();
+  ASSERT_TRUE(late->try_send(0, 0, "barrier"));
+  for (const Clock::time_point end = Clock::now() + 1200ms; Clock::now() < end; std::this_thread::sleep_for(5ms)) {
+    late->poll();
+    ASSERT_FALSE(late->fabric.drained());
+  }
+}
+
+TEST_F(Cluster, LimitOnOpenFilesIsRaisedOrExplained) {
+  rlimit before{};
+  getrlimit(RLIMIT_NOFILE, &before);
+  const rlimit low{100, before.rlim_max};
+  setrlimit(RLIMIT_NOFILE, &low);
+  places.resize(200, {1});
+  make(0);
+  rlimit after{};
+  getrlimit(RLIMIT_NOFILE, &after);
+  setrlimit(RLIMIT_NOFILE, &before);
+  EXPECT_GT(after.rlim_cur, 200);
+  const auto open_under_a_hard_limit = [&] {
+    const rlimit hard{100, 100};
+    setrlimit(RLIMIT_NOFILE, &hard);
+    make(2);
+    _exit(0);
+  };
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(open_under_a_hard_limit(), testing::ExitedWithCode(0), "process 2 on .* 199 others.*ulimit -n");
 }
 
 TEST_F(Cluster, DescriptorIsReadyOnlyWhenSomethingHasCome) {
