@@ -13,8 +13,8 @@
 #include "comm/comm.h"
 #include "datatype/datatype.h"
 #include "group/algebra.h"
-#include "rma/window.h"
 #include "io/file.h"
+#include "rma/window.h"
 #include "runtime/process.h"
 
 namespace skein::abi {
