@@ -159,7 +159,7 @@ bool Port::listen_to(Caller& caller) const {
 Descriptor Port::accept(const engine::Channel& home, Clock::time_point deadline, int alarm) {
   std::unique_lock locked(accepting_, std::defer_lock);
   while (!locked.try_lock()) {  // Another thread is accepting.
-    if (!await(home, {}, Clock::now() + 1ms) && Clock::now() >= deadline) {
+    if (!await(home, {}, Clock::now() + 20ms) && Clock::now() >= deadline) {
       fail_timeout();
     }
   }

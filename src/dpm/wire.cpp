@@ -2,6 +2,7 @@
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <sched.h>
 
 #include <cerrno>
 
@@ -10,12 +11,15 @@ namespace skein::dpm {
 bool await(const engine::Channel& home, std::span<pollfd> descriptors, Clock::time_point deadline) {
   constexpr Clock::duration shortest = 100us;
   constexpr Clock::duration longest = 10ms;
+  // Most answers come sooner than a sleeper wakes.
+  const Clock::time_point awake_until = Clock::now() + 200us;
   for (Clock::duration nap = shortest;; nap = std::clamp(2 * nap, shortest, longest)) {
-    nap = home.engine().progress_everywhere(true) ? Clock::duration() : nap;
+    nap = home.engine().progress_everywhere(true) || Clock::now() < awake_until ? Clock::duration() : nap;
     const timespec limit = to_timespec(nap);
     if (::ppoll(descriptors.data(), descriptors.size(), &limit, nullptr) > 0) {
       return true;
     }
+    ::sched_yield();
     if (home.broken()) {
       engine::fail_lost();
     }
