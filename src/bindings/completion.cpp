@@ -333,6 +333,7 @@ SKEIN_EXPORT(MPI_Cancel);
 int PMPI_Request_free(MPI_Request* request) {
   return guarded([&] {
     auto& freed = object_of<Request>(out(request, "request"));
+    freed.leave_send_buffer();
     *request = null_handle<Request>();
     freed.free();
   });

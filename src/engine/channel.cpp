@@ -61,6 +61,11 @@ void Channel::cancel(Send& send) {
   engine_.wake_other_threads();
 }
 
+std::unique_ptr<Packed> Channel::leave_buffer(Send& send) {
+  const Locked locked(lock_);
+  return sender_.leave_buffer(send);
+}
+
 void Channel::cancel(Receive& receive) {
   const Locked locked(lock_);
   receiver_.cancel(receive);

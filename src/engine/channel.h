@@ -63,6 +63,7 @@ class Channel : public Counted {
   }
   void cancel(Send& send);
   void cancel(Receive& receive);
+  std::unique_ptr<Packed> leave_buffer(Send& send);
   /// Has a receive that is still posted wait for another tag.
   void retag(Receive& receive, int tag);
 

@@ -78,9 +78,17 @@ void Request::free() {
   }
 }
 
+void Request::leave_send_buffer() {
+  if (active_ && sends_) {
+    send_copy_ = channel_->leave_buffer(send_);
+  }
+}
+
 void Request::end_later(void* request) {
-  static_cast<Request*>(request)->count_orphan(-1);
-  static_cast<Request*>(request)->end();
+  auto& freed = *static_cast<Request*>(request);
+  freed.send_copy_ = nullptr;
+  freed.count_orphan(-1);
+  freed.end();
 }
 
 void Request::report_more(Status& status) {

@@ -124,6 +124,9 @@ class Request {
 
   /// Takes the request from the program. Work that is under way goes on.
   void free();
+  /// Comes before `free` if the send's buffer is the program's. That may go as soon as the program learns that the
+  /// message has been received, which a receiver that pulls it can tell before this sender has heard.
+  void leave_send_buffer();
 
  private:
   static Request& take_spare(Channel& channel) {
@@ -179,6 +182,7 @@ class Request {
   Join join_;
   Receive receive_;
   Send send_;
+  std::unique_ptr<Packed> send_copy_;
 };
 
 }  // namespace skein::engine

@@ -58,6 +58,16 @@ void Sender::cancel(Send& send) {
   }
 }
 
+std::unique_ptr<Packed> Sender::leave_buffer(Send& send) const {
+  if (send.stage > Stage::matched || transport_.remote(send.peer) ||
+      static_cast<std::int64_t>(send.buffer.size) <= eager_limit_) {
+    return nullptr;
+  }
+  auto copy = std::make_unique<Packed>(send.buffer);
+  send.buffer = copy->buffer();
+  return copy;
+}
+
 void Sender::abandon(const std::vector<bool>& lost) {
   std::vector<Send*> offered;
   offered_.for_each([&](Send* send) { offered.push_back(send); });

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/flat_map.h"
+#include "datatype/packed.h"
 #include "engine/transfer.h"
 #include "transport/transport.h"
 
@@ -30,6 +31,8 @@ class Sender {
   void start(Send& send, Join& join);
   /// The send ends as usual, or with its stage `cancelled`.
   void cancel(Send& send);
+  /// If the receiver could pull the message, has the send go on from a copy, which it returns.
+  std::unique_ptr<Packed> leave_buffer(Send& send) const;
 
   /// Fails the sends to the peers that are `lost`.
   void abandon(const std::vector<bool>& lost);

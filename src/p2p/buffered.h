@@ -3,8 +3,8 @@
 #include <list>
 #include <optional>
 
+#include "datatype/packed.h"
 #include "p2p/p2p.h"
-#include "p2p/packed.h"
 
 namespace skein::p2p {
 

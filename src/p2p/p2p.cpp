@@ -1,6 +1,6 @@
 #include "p2p/p2p.h"
 
-#include "p2p/packed.h"
+#include "datatype/packed.h"
 
 namespace skein::p2p {
 namespace {

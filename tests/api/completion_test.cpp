@@ -1,3 +1,6 @@
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include "support/messages.h"
 
 namespace messages {
@@ -213,6 +216,31 @@ TEST(Completion, WorkGoesOnAfterItsRequestCommunicatorAndTypeAreFreed) {
     ok(MPI_Request_free(&persistent));
     barrier();
   }
+}
+
+TEST(Completion, BufferOfAFreedSendMayGoOnceTheReceiverHasAnswered) {
+  const std::string sent = mine(1 << 20);
+  const int count = static_cast<int>(sent.size());
+  MPI_Comm comm = duplicate();  // With threads, it makes progress apart from the world.
+  if (world_rank() == 0 && next_rank() != 0) {
+    void* pages = mmap(nullptr, count, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    sent.copy(static_cast<char*>(pages), count);
+    MPI_Request send = MPI_REQUEST_NULL;
+    ok(MPI_Isend(pages, count, MPI_BYTE, 1, 0, comm, &send));
+    ok(MPI_Request_free(&send));
+    usleep(50000);  // The receiver pulls the message, if it can.
+    ok(MPI_Recv(nullptr, 0, MPI_BYTE, 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE));
+    equal(munmap(pages, count), 0);
+  } else if (world_rank() == 1) {
+    std::string got = blank(count);
+    ok(MPI_Recv(got.data(), count, MPI_BYTE, 0, 0, comm, MPI_STATUS_IGNORE));
+    ok(MPI_Send(nullptr, 0, MPI_BYTE, 0, 0, MPI_COMM_WORLD));
+    same(got, theirs(count));
+  }
+  int found = 0;
+  ok(MPI_Iprobe(MPI_ANY_SOURCE, 1, comm, &found, MPI_STATUS_IGNORE));
+  ok(MPI_Barrier(comm));
+  ok(MPI_Comm_free(&comm));
 }
 
 TEST(Completion, BadArgumentsGetTheirClassAndAreNamed) {

@@ -4,7 +4,7 @@
 
 #include "datatype/buffer.h"
 
-namespace skein::p2p {
+namespace skein {
 
 /// A private copy of a message.
 class Packed {
@@ -21,4 +21,4 @@ class Packed {
   std::size_t size_;
 };
 
-}  // namespace skein::p2p
+}  // namespace skein
