@@ -35,6 +35,7 @@ void Sender::start(Send& send, Join& join) {
   send.join = &join;
   send.stage = Stage::queued;
   send.sent = 0;
+  send.copy = nullptr;
   send.fragment = transport_.fragment_length(send.peer, send.buffer);
   send.token = 0;
   flows_[send.peer].queued.push_back(send);
@@ -64,7 +65,7 @@ std::unique_ptr<Packed> Sender::leave_buffer(Send& send) const {
     return nullptr;
   }
   auto copy = std::make_unique<Packed>(send.buffer);
-  send.buffer = copy->buffer();
+  send.copy = copy->buffer().data;
   return copy;
 }
 
@@ -275,7 +276,8 @@ bool Sender::send_fragment(Send& send, const Header& header, std::size_t end) {
   // What is pushed should go before the program leaves the library.
   const std::size_t length = transport_.fitting(send.peer, std::min<std::size_t>(end - send.sent, send.fragment),
                                                 kind_of(header) != Kind::rest);
-  if (!transport_.try_send(send.peer, header, send.buffer, send.sent, length)) {
+  const Buffer source = send.copy != nullptr ? Buffer{send.copy, send.buffer.size} : send.buffer;
+  if (!transport_.try_send(send.peer, header, source, send.sent, length)) {
     return false;
   }
   send.sent += length;

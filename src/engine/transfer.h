@@ -47,6 +47,7 @@ struct Send {
   Stage stage;
   Join* join;
   std::size_t sent;
+  std::byte* copy;  // If set, is sent in place of `buffer`, which stays as it is for a receiver that pulls.
   std::uint32_t fragment;
   std::uint32_t pushed;
   std::uint32_t token;  // Zero unless it was offered.

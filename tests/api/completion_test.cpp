@@ -229,13 +229,15 @@ TEST(Completion, BufferOfAFreedSendMayGoOnceTheReceiverHasAnswered) {
     ok(MPI_Isend(pages, count, MPI_BYTE, 1, 0, comm, &send));
     ok(MPI_Request_free(&send));
     usleep(50000);  // The receiver pulls the message, if it can.
-    ok(MPI_Recv(nullptr, 0, MPI_BYTE, 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE));
+    barrier();
     equal(munmap(pages, count), 0);
-  } else if (world_rank() == 1) {
-    std::string got = blank(count);
-    ok(MPI_Recv(got.data(), count, MPI_BYTE, 0, 0, comm, MPI_STATUS_IGNORE));
-    ok(MPI_Send(nullptr, 0, MPI_BYTE, 0, 0, MPI_COMM_WORLD));
-    same(got, theirs(count));
+  } else {
+    if (world_rank() == 1) {
+      std::string got = blank(count);
+      ok(MPI_Recv(got.data(), count, MPI_BYTE, 0, 0, comm, MPI_STATUS_IGNORE));
+      same(got, theirs(count));
+    }
+    barrier();
   }
   int found = 0;
   ok(MPI_Iprobe(MPI_ANY_SOURCE, 1, comm, &found, MPI_STATUS_IGNORE));
